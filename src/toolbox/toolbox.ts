@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { mergeBundles, type Offer } from '../agent/offer.ts'
 import type { ToolContext } from '../sdk/context.ts'
 import { Logger } from '../sdk/koishi.ts'
+import { watchDirectory } from '../text/watch.ts'
 import { Lanes } from '../time/lanes.ts'
 import { within } from '../time/waiting.ts'
 import type { Span } from '../trace/span.ts'
@@ -13,7 +14,6 @@ import { Importer } from './importer.ts'
 import { describeProblem, type Problem } from './problem.ts'
 import { Swaps } from './swaps.ts'
 import { Version } from './version.ts'
-import { watchTools } from './watch.ts'
 
 const LONGEST_START_MS = 6000
 const IDLE_CHECK_MS = 60_000
@@ -118,7 +118,7 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
   async #start(): Promise<void> {
     mkdirSync(this.#dir, { recursive: true })
     // Watching first, so that no edit falls between the two.
-    this.#stopWatching = await watchTools(this.#dir, new Logger('tools'), (item) => {
+    this.#stopWatching = await watchDirectory(this.#dir, new Logger('tools'), (item) => {
       // Any folder may import a skipped one's files.
       if (item && !isSkipped(item)) void this.reload(nameOf(item))
       else if (!item || /^_|^node_modules$/.test(item)) void this.#reloadAll()

@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from 'node:path'
 import { watch } from 'chokidar'
 import type { Logger } from '../sdk/koishi.ts'
-import { messageOf } from '../text/errors.ts'
+import { messageOf } from './errors.ts'
 
 const SETTLE_MS = 150
 const EDITOR_FILE = /^[.#]|~$|\.(sw[a-p]|tmp|bak|crdownload|part)$|___jb_\w+___$|^4913$/i
@@ -14,20 +14,21 @@ function isIgnored(parts: string[]): boolean {
 }
 
 /**
- * Calls `onChange` with an item of `toolsDir` once its files have been quiet for a moment.
+ * Calls `onChange` with an item of `dir` once its files have been quiet for a moment, or with '' for `dir` itself.
+ * `dir` may be absent, but its parent must be there. Hidden files and editors' files don't count.
  * Resolves, once it is watching, with a function that stops it.
  */
-export async function watchTools(toolsDir: string, logger: Logger, onChange: (item: string) => void) {
+export async function watchDirectory(dir: string, logger: Logger, onChange: (item: string) => void) {
   const settling = new Map<string, NodeJS.Timeout>()
-  const partsOf = (path: string) => relative(toolsDir, path).split(sep)
-  // From above, so that the tools directory itself can be removed and made again.
-  const root = dirname(toolsDir)
+  const partsOf = (path: string) => relative(dir, path).split(sep)
+  // From above, so that the directory itself can be removed and made again.
+  const root = dirname(dir)
   const watcher = watch(root, {
     ignoreInitial: true,
     ignorePermissionErrors: true,
     ignored: (path) => relative(root, path) !== '' && isIgnored(partsOf(path)),
   })
-  watcher.on('error', (error) => logger.error("Can't watch %s: %s", toolsDir, messageOf(error)))
+  watcher.on('error', (error) => logger.error("Can't watch %s: %s", dir, messageOf(error)))
   watcher.on('all', (_, path) => {
     const [item = ''] = partsOf(path)
     clearTimeout(settling.get(item))
