@@ -2,10 +2,14 @@ import { setTimeout } from 'node:timers/promises'
 import type { Rules } from './agent/run.ts'
 import type { Inbound } from './chat/inbound.ts'
 import type { Outbox } from './chat/outbox.ts'
+import type { Budgets } from './features/budget/budgets.ts'
+import type { Ledger } from './features/budget/ledger.ts'
 import type { Scheduler } from './features/jobs/scheduler.ts'
+import type { Preferences } from './features/preferences/preferences.ts'
 import type { Sessions } from './features/sessions/sessions.ts'
 import type { Triggers } from './features/triggers/triggers.ts'
-import type { Chats } from './history/chats.ts'
+import type { Chat, Chats } from './history/chats.ts'
+import type { Providers } from './models/providers.ts'
 import type { ToolContext } from './sdk/context.ts'
 import type { Store } from './store/store.ts'
 import type { Translator } from './text/strings.ts'
@@ -39,6 +43,11 @@ export interface HostParts {
   translate: Translator
   chats: Chats
   sessions: Sessions
+  preferences: Preferences
+  budgets: Budgets
+  ledger: Ledger
+  providers: Providers
+  modelNameIn(chat: Chat): string
   inbound: Inbound
   tracer: Tracer
   rules: Rules

@@ -168,6 +168,11 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     },
     sessions,
     chats,
+    preferences: sense.preferences,
+    budgets: models.budgets,
+    ledger: models.ledger,
+    providers: models.providers,
+    modelNameIn: models.modelNameIn,
     checkProviders: models.checkProviders,
     services: [
       sense.stop,

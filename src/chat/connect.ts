@@ -22,11 +22,12 @@ export async function connectorsFor(settings: Settings, environment: Environment
   return (await prepareAdapters(settings, environment)).connectors
 }
 
-/** Also gives the names of all settings that these adapters read. */
+/** Also gives each account's setup, and the names of all settings that these adapters read. */
 export async function prepareAdapters(settings: Settings, environment: Environment) {
   const { values: env, redact } = environment
   const connectors: Connector[] = []
   const names: string[] = []
+  const accounts: (Setup & { proxyAgent: string | undefined })[] = []
   let hasProxy = Boolean(checkedProxy('HTTPS_PROXY', sharedProxy(env)))
   for (const entry of new Set(settings.ADAPTERS)) {
     if (entry === 'terminal') continue
@@ -49,13 +50,14 @@ export async function prepareAdapters(settings: Settings, environment: Environme
       names.push(`${prefix}_PROXY`, ...ownNames.map(rename))
       const prepare = (await OURS.get(adapter)?.()) ?? (await import('./installed.ts')).prepareInstalled
       const connect = prepare(setup)
+      accounts.push({ ...setup, proxyAgent })
       connectors.push((koishi) => connect(proxyAgent ? koishi.intercept('http', { proxyAgent } as never) : koishi))
     } catch (error) {
       throw error instanceof SetupError ? new SetupError(redact(rename(error.message))) : error
     }
   }
   if (hasProxy) connectors.unshift((await import('./proxies.ts')).proxyConnector(env))
-  return { connectors, names }
+  return { connectors, accounts, names }
 }
 
 /** Not in the schema, whose complaint would show the value, and a password with it. */

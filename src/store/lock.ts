@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
-import { SetupError } from '../text/errors.ts'
+import { FolderInUse } from '../text/errors.ts'
 
 /**
  * Claims a data folder until the returned function is called. The lock is SQLite's lock on an empty
@@ -14,9 +15,19 @@ export function lockDataFolder(dataDir: string): () => void {
   } catch (error) {
     lock.close()
     if ((error as { code?: string }).code !== 'SQLITE_BUSY') throw error
-    throw new SetupError(
+    throw new FolderInUse(
       `Another Chimein process is already using the data folder ${dataDir}. Stop it, or set DATA_DIR to another folder.`,
     )
   }
   return () => lock.close()
+}
+
+/** Whether a bot is running on this data folder. */
+export function isInUse(dataDir: string): boolean {
+  try {
+    if (existsSync(join(dataDir, 'chimein.lock'))) lockDataFolder(dataDir)()
+    return false
+  } catch (error) {
+    return error instanceof FolderInUse
+  }
 }

@@ -39,6 +39,8 @@ interface Parts {
 
 /** The way of a turn: record, gate, queue, context, run, send. */
 export class Turns {
+  /** Set by a screen that shows answers as they are written. It gives nothing for a turn that it doesn't show. */
+  streamOf?: (turn: TurnRecord) => Overrides['onText']
   readonly #parts: Parts
   readonly #lanes = new Lanes()
   #isClosing = false
@@ -106,7 +108,8 @@ export class Turns {
     return this.#parts.records.add({ ...fields, requestId: randomUUID(), createdAt: this.#parts.clock.now() })
   }
 
-  #queue(turn: TurnRecord, hold: Hold | undefined, overrides: Overrides = {}): Promise<AgentResult | undefined> {
+  #queue(turn: TurnRecord, hold: Hold | undefined, given?: Overrides): Promise<AgentResult | undefined> {
+    const overrides = given ?? { onText: this.streamOf?.(turn) }
     return this.#parts.speakingIn(turn.chat, () => this.#pass(turn, hold, overrides))
   }
 

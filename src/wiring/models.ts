@@ -80,6 +80,9 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   return {
     models,
     prompts,
+    budgets,
+    ledger,
+    providers,
     commands: [
       ...modelCommands({ roster, choices, openToAdmins: settings.MODEL_CHOICES, listModels }, translate),
       budget,
