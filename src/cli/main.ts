@@ -3,6 +3,7 @@ import { Command } from 'commander'
 import { SetupError } from '../text/errors.ts'
 import { addDataCommands } from './data/commands.ts'
 import { VERSION } from './package.ts'
+import { addSuperuserCommands } from './superuser/commands.ts'
 
 // Each command loads its own code, so that --help and --version answer at once.
 const program = new Command('chimein').description('Puts an AI member into group chats.').version(VERSION)
@@ -46,6 +47,7 @@ tool
   .action(async (name) => (await import('./tool/check.ts')).checkTools(name))
 
 addDataCommands(program)
+addSuperuserCommands(program)
 
 program
   .argument('[folder]', 'a tool folder that has commands of its own')

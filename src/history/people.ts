@@ -1,6 +1,7 @@
 import type { Role } from '../sdk/context.ts'
 import type { Store } from '../store/store.ts'
 import type { Chat } from './chats.ts'
+import { Claims } from './claims.ts'
 
 export interface Person {
   id: string
@@ -17,10 +18,12 @@ const fromRow = (row: Person): Person => ({ ...row, isAdmin: Boolean(row.isAdmin
 
 /** Who has been seen in each chat, as they were when last seen. */
 export class People {
+  readonly claims: Claims
   readonly #store: Store
   readonly #superusers: Set<string>
 
   constructor(store: Store, superusers: string[]) {
+    this.claims = new Claims(store)
     this.#store = store
     this.#superusers = new Set(superusers)
   }
@@ -54,7 +57,13 @@ export class People {
   }
 
   isSuperuser(platform: string, id: string): boolean {
-    return this.#superusers.has(`${platform}:${id}`)
+    const name = `${platform}:${id}`
+    return this.#superusers.has(name) || this.claims.has(name)
+  }
+
+  /** Each as `platform:userId`: those in the settings, and those who sent a code. */
+  superusers(): string[] {
+    return [...new Set([...this.#superusers, ...this.claims.all().map(({ name }) => name)])]
   }
 
   roleOf(chat: Chat, id: string): Role {

@@ -1,6 +1,7 @@
 import { preferenceSchema } from '../features/preferences/preferences.ts'
 import { traceSchema } from '../features/tracing/local.ts'
 import { triggerSchema } from '../features/triggers/schema.ts'
+import { claimSchema } from '../history/claims.ts'
 import { contextSchema } from '../history/contexts.ts'
 import { historySchema } from '../history/schema.ts'
 import { chatSchemas } from './chat.ts'
@@ -13,6 +14,7 @@ import { workSchemas } from './work.ts'
 export const SCHEMAS = [
   historySchema,
   contextSchema,
+  claimSchema,
   ...memorySchemas,
   ...searchSchemas,
   ...chatSchemas,
