@@ -46,6 +46,7 @@ const { metafile } = await build({
     host: 'src/library/index.ts',
     koishi: 'src/library/koishi.ts',
     testing: 'src/testing/index.ts',
+    'backup-worker': 'src/store/backup-worker.ts',
     'reader-worker': 'src/store/reader-worker.ts',
   },
   outdir: 'dist',

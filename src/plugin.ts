@@ -17,6 +17,7 @@ import { LocalTraces } from './features/tracing/local.ts'
 import { exportSpans } from './features/tracing/open-telemetry.ts'
 import { whyCommand } from './features/tracing/why.ts'
 import { proactiveCommand } from './features/triggers/command.ts'
+import { keepUp } from './features/upkeep/upkeep.ts'
 import { Chats } from './history/chats.ts'
 import { Contexts } from './history/contexts.ts'
 import { Messages } from './history/messages.ts'
@@ -179,6 +180,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
       memory.stop,
       search.stop,
       followWordList(dataDir, guardrails, logger),
+      keepUp(base, chat.superusers),
       exportSpans(tracer, settings),
     ],
   })

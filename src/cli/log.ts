@@ -7,19 +7,28 @@ const LEVELS = { error: Logger.ERROR, info: Logger.INFO, debug: Logger.DEBUG }
 export const withoutControls = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '')
 
 /** Sends all logs, Koishi's and the folders' too, to standard error without secrets. */
-export function startLog(level: Settings['LOG_LEVEL'], redact: (text: string) => string, afterLine = () => {}): void {
+export function startLog(
+  level: Settings['LOG_LEVEL'],
+  redact: (text: string) => string,
+  afterLine = () => {},
+  format: Settings['LOG_FORMAT'] = 'text',
+): void {
   Logger.levels.base = LEVELS[level]
   // On a terminal, a line replaces the prompt that waits there.
   const lineStart = process.stderr.isTTY ? '\r\x1b[K' : ''
-  Logger.targets = [
-    {
-      showTime: 'yyyy-MM-dd hh:mm:ss',
-      print: (text) => {
-        process.stderr.write(`${lineStart}${withoutControls(redact(text))}\n`)
-        afterLine()
-      },
+  const write = (line: string) => {
+    process.stderr.write(`${lineStart}${withoutControls(line)}\n`)
+    afterLine()
+  }
+  const asText: Logger.Target = { showTime: 'yyyy-MM-dd hh:mm:ss', print: (text) => write(redact(text)) }
+  const asJson: Logger.Target = {
+    record({ timestamp, type, name, content }) {
+      const level = type === 'success' ? 'info' : type
+      // Hidden before it is escaped, or a secret with a quote in it would be missed.
+      write(JSON.stringify({ time: new Date(timestamp), level, name, message: redact(content) }))
     },
-  ]
+  }
+  Logger.targets = [format === 'json' ? asJson : asText]
   // A closed pipe would otherwise raise an error for each line that reports the one before.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
 }

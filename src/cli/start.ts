@@ -55,7 +55,7 @@ export async function start(): Promise<void> {
   const environment = new Environment(file.read())
   const settings = parseSettings(environment.values)
   let terminal: Terminal | undefined
-  startLog(settings.LOG_LEVEL, environment.redact, () => terminal?.prompt())
+  startLog(settings.LOG_LEVEL, environment.redact, () => terminal?.prompt(), settings.LOG_FORMAT)
   const logger = new Logger('chimein')
 
   const platforms = [...new Set(settings.ADAPTERS)].filter((adapter) => adapter !== TERMINAL)

@@ -5,6 +5,7 @@ import { access } from './sections/access.ts'
 import { memory } from './sections/memory.ts'
 import { models } from './sections/models.ts'
 import { platforms } from './sections/platforms.ts'
+import { running } from './sections/running.ts'
 import { search } from './sections/search.ts'
 
 const system = () => Intl.DateTimeFormat().resolvedOptions()
@@ -106,6 +107,7 @@ export const sections = {
   'Who may use it': access,
   Tools: tools,
   'Memory and search': { ...memory, ...search },
+  'Running for months': running,
   Tracing: tracing,
 }
 
@@ -117,6 +119,7 @@ export const settingsSchema = z.object({
   ...tools,
   ...memory,
   ...search,
+  ...running,
   ...tracing,
 })
 
