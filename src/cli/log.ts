@@ -1,6 +1,8 @@
 import type { Settings } from '../config/schema.ts'
 import { Logger } from '../sdk/koishi.ts'
 
+type Target = (typeof Logger.targets)[number]
+
 const LEVELS = { error: Logger.ERROR, info: Logger.INFO, debug: Logger.DEBUG }
 
 /** Members' text reaches logs and the terminal, and must not drive the terminal. */
@@ -20,8 +22,8 @@ export function startLog(
     process.stderr.write(`${lineStart}${withoutControls(line)}\n`)
     afterLine()
   }
-  const asText: Logger.Target = { showTime: 'yyyy-MM-dd hh:mm:ss', print: (text) => write(redact(text)) }
-  const asJson: Logger.Target = {
+  const asText: Target = { showTime: 'yyyy-MM-dd hh:mm:ss', print: (text) => write(redact(text)) }
+  const asJson: Target = {
     record({ timestamp, type, name, content }) {
       const level = type === 'success' ? 'info' : type
       // Hidden before it is escaped, or a secret with a quote in it would be missed.
