@@ -32,10 +32,11 @@ export class ModelFault extends Error {
 }
 
 /** An error body, from an HTTP answer or from within one that began with 200. */
-export function serverError(error: unknown, status?: number, headers?: Headers): Error {
-  const code = Number((error as { code?: unknown } | undefined)?.code)
-  const given = status ?? (code >= 400 && code < 600 ? code : undefined)
-  return Object.assign(new Error(`${given ?? 'the server sent'} ${JSON.stringify(error)}`), { status: given, headers })
+export function serverError(error: unknown, status?: number, headers?: ClientError['headers']): Error {
+  const { code, message } = Object(error)
+  const given = status ?? (Number(code) >= 400 && Number(code) < 600 ? Number(code) : undefined)
+  const words = message && typeof message === 'string' ? message : JSON.stringify(error)
+  return Object.assign(new Error(`${given ?? 'the server sent'} ${words}`), { status: given, headers, error })
 }
 
 // Vendors agree on no code for these, and relays change the status, so the words decide.
@@ -57,7 +58,7 @@ function kindOf(status: number | undefined, words: string): FaultKind {
 
 interface ClientError {
   status?: number
-  headers?: Headers
+  headers?: { get?(name: string): string | null | undefined }
   code?: unknown
   error?: unknown
   cause?: ClientError

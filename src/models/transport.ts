@@ -1,25 +1,38 @@
 import http, { type Agent, type IncomingMessage } from 'node:http'
 import https from 'node:https'
 import { Readable } from 'node:stream'
+import { createParser } from 'eventsource-parser'
 import { ModelFault, serverError } from './faults.ts'
 
 const MOST_BYTES = 32 * 2 ** 20
 const JSON_TYPE = 'application/json'
+const EVENTS_TYPE = 'text/event-stream'
 
-/** A response whose body is already here, which spares each call a web stream. */
-class WholeResponse extends Response {
-  readonly #text: string
+interface Whole {
+  status: number
+  text: string
+  headers: Map<string, string>
+}
 
-  constructor(text: string, status: number, retryAfter?: string) {
-    super(null, { status, headers: { 'content-type': JSON_TYPE, ...(retryAfter && { 'retry-after': retryAfter }) } })
-    this.#text = text
-  }
+const isEventStream = ({ statusCode, headers }: IncomingMessage) =>
+  statusCode === 200 && headers['content-type']?.startsWith(EVENTS_TYPE)
 
-  override readonly text = async () => this.#text
-  override readonly json = async () => {
-    const body = JSON.parse(this.#text)
-    if (this.ok && body.error) throw serverError(body.error)
-    return body
+/** Some servers report an error under status 200, or in the middle of a stream. */
+function parseAnswer(text: string) {
+  const body = JSON.parse(text)
+  if (body?.error) throw serverError(body.error)
+  return body
+}
+
+function refusalIn({ status, text, headers }: Whole): Error {
+  // Gemini says in the body when to come back.
+  const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]
+  if (delay) headers.set('retry-after', delay)
+  try {
+    const body = JSON.parse(text)
+    return serverError(body?.error ?? body, status, headers)
+  } catch {
+    return serverError(text, status, headers)
   }
 }
 
@@ -35,6 +48,20 @@ function readWhole(message: IncomingMessage): Promise<string> {
     message.on('error', reject)
     message.on('end', () => resolve(Buffer.concat(chunks).toString()))
   })
+}
+
+async function* readEvents(message: IncomingMessage) {
+  const arrived: string[] = []
+  const parser = createParser({ onEvent: ({ data }) => arrived.push(data) })
+  const take = () =>
+    arrived.splice(0).flatMap((data) => (data && !data.startsWith('[DONE]') ? [parseAnswer(data)] : []))
+  for await (const text of message.setEncoding('utf8')) {
+    parser.feed(text)
+    yield* take()
+  }
+  // Some servers end their last event with no blank line.
+  parser.feed('\n\n')
+  yield* take()
 }
 
 interface Route {
@@ -58,50 +85,64 @@ export class Transport {
     this.#route = route
   }
 
-  /** For the vendors' clients. */
-  readonly fetch = (input: string | URL | Request, init: RequestInit = {}, type = JSON_TYPE): Promise<Response> =>
-    new Promise((resolve, reject) => {
-      const { headers, query, agent } = this.#route
-      const url = new URL(String(input))
-      for (const [name, value] of query) url.searchParams.set(name, value)
-      const options = {
-        method: init.method,
-        headers: { ...headers, 'content-type': type, accept: JSON_TYPE, 'user-agent': 'chimein' },
-        signal: init.signal ?? undefined,
-        agent,
-      }
-      ;(url.protocol === 'https:' ? https : http)
-        .request(url, options, (message) => resolve(this.#receive(message)))
-        .on('error', reject)
-        .end(init.body)
-    })
-
-  /** Like `fetch`, but it rejects unless the server agrees. */
-  async send(url: string, init: RequestInit, type?: string): Promise<Response> {
-    const response = await this.fetch(url, init, type)
-    if (response.ok) return response
-    const text = await response.text()
-    const body = (await response.json().catch(() => text)) as { error?: unknown } | null
-    // Gemini says in the body when to come back.
-    const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]
-    if (delay) response.headers.set('retry-after', delay)
-    throw serverError(body?.error ?? body, response.status, response.headers)
+  /** The answer's JSON. Rejects unless the server agrees. */
+  async json<Answer>(url: string, init: RequestInit, type?: string): Promise<Answer> {
+    return this.#accept(await this.#request(url, init, type))
   }
 
-  async #receive(message: IncomingMessage): Promise<Response> {
-    const { statusCode: status = 502, headers } = message
-    const type = headers['content-type']
-    if (status === 200 && type?.startsWith('text/event-stream')) {
-      return new Response(Readable.toWeb(message) as ReadableStream, { headers: { 'content-type': type } })
-    }
+  /** The JSON of each server-sent event. Rejects unless the server agrees. */
+  async events<Event>(url: string, init: RequestInit): Promise<AsyncIterable<Event>> {
+    const message = await this.#request(url, init)
+    if (isEventStream(message)) return readEvents(message)
+    await this.#accept(message)
+    throw new ModelFault('passing', 'the server answered 200, but not with a stream')
+  }
+
+  /** For the vendors' clients. */
+  readonly fetch = async (input: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
+    const message = await this.#request(String(input), init)
+    if (isEventStream(message))
+      return new Response(Readable.toWeb(message) as ReadableStream, { headers: { 'content-type': EVENTS_TYPE } })
+    const { status, text, headers } = await this.#read(message)
+    const response = new Response(null, { status, headers: [['content-type', JSON_TYPE], ...headers] })
+    // The body is already here, which spares each call a web stream.
+    return Object.assign(response, { text: async () => text, json: async () => parseAnswer(text) })
+  }
+
+  #request(address: string, { method, body, signal }: RequestInit, type = JSON_TYPE): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const { headers, query, agent } = this.#route
+      const url = new URL(address)
+      for (const [name, value] of query) url.searchParams.set(name, value)
+      const options = {
+        method,
+        headers: { ...headers, 'content-type': type, accept: JSON_TYPE, 'user-agent': 'chimein' },
+        signal: signal ?? undefined,
+        agent,
+      }
+      ;(url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject).end(body)
+    })
+  }
+
+  async #accept(message: IncomingMessage) {
+    const whole = await this.#read(message)
+    if (whole.status >= 300) throw refusalIn(whole)
+    expectReply(whole.text && !isEventStream(message))
+    return parseAnswer(whole.text)
+  }
+
+  /** A web page becomes an error that says so. */
+  async #read(message: IncomingMessage): Promise<Whole> {
+    const { statusCode: status = 502 } = message
     const text = await readWhole(message)
-    const retryAfter = headers['retry-after']
+    const retryAfter = message.headers['retry-after']
+    const headers = new Map(retryAfter ? [['retry-after', retryAfter]] : [])
     // Other statuses come from a gateway or the API itself, and say nothing about the address.
     const isAstray = status < 400 || status === 404 || status === 405
     const isPage = isAstray ? /^\s*[^\s{[]/.test(text) : /^\s*</.test(text)
-    if (!isPage) return new WholeResponse(text, status, retryAfter)
+    if (!isPage || isEventStream(message)) return { status, text, headers }
     const said = `the server sent a page, not JSON${isAstray ? `. ${this.#route.pageHint}` : ''}`
-    return new WholeResponse(JSON.stringify({ error: { message: said } }), status < 300 ? 404 : status, retryAfter)
+    return { status: status < 300 ? 404 : status, text: JSON.stringify({ error: { message: said } }), headers }
   }
 }
 

@@ -43,23 +43,33 @@ function withDetails<Message extends BaseMessage>(message: Message, { reasoning_
 }
 
 class CompatibleModel extends ChatOpenAICompletions {
-  extraBody: Record<string, unknown> = {}
+  readonly #connection: Connection
   // Newer models refuse `max_tokens`, and many other servers know nothing else.
   #needsNewCap = false
+
+  constructor(connection: Connection) {
+    super(openAiFields(connection))
+    this.#connection = connection
+  }
 
   override invocationParams(options?: this['ParsedCallOptions'], extra?: { streaming?: boolean }) {
     return { ...super.invocationParams(options, extra), originals: (options as Partial<Request>)?.originals }
   }
 
+  /** Straight to the transport. OpenAI's client would build headers, retries and timers that we don't use. */
   override async completionWithRetry(request: Request, options?: OpenAIClient.RequestOptions): Promise<never> {
+    const { profile, root, transport } = this.#connection
     const { originals, max_tokens, ...rest } = request
-    const cap = this.#needsNewCap || 'max_completion_tokens' in this.extraBody ? 'max_completion_tokens' : 'max_tokens'
+    const cap =
+      this.#needsNewCap || 'max_completion_tokens' in profile.extraBody ? 'max_completion_tokens' : 'max_tokens'
     const messages = rest.messages.map((sent, index) => restoreAttachments(sent, originals?.[index]))
-    const body = withExtras({ ...rest, ...(max_tokens && { [cap]: max_tokens }), messages }, this.extraBody)
+    const body = withExtras({ ...rest, ...(max_tokens && { [cap]: max_tokens }), messages }, profile.extraBody)
+    const url = `${root}/chat/completions`
+    const init = { method: 'POST', body: JSON.stringify(body), signal: options?.signal }
     try {
-      const answer = await super.completionWithRetry(body as never, { signal: options?.signal })
-      if (request.stream) return tidied(answer) as never
-      expectReply((answer as unknown as OpenAIClient.ChatCompletion | undefined)?.choices?.length)
+      if (request.stream) return tidied(await transport.events(url, init)) as never
+      const answer = await transport.json<OpenAIClient.ChatCompletion | null>(url, init)
+      expectReply(answer?.choices?.length)
       return answer as never
     } catch (error) {
       if (cap !== 'max_tokens' || !/max_tokens.*max_completion_tokens'? instead/.test(messageOf(error))) throw error
@@ -86,8 +96,7 @@ class CompatibleModel extends ChatOpenAICompletions {
 
 /** Any server that speaks OpenAI's Chat Completions. */
 export function createClient(connection: Connection): Client<Kept> {
-  const model = new CompatibleModel(openAiFields(connection))
-  model.extraBody = connection.profile.extraBody
+  const model = new CompatibleModel(connection)
   return {
     ask: (request, onGrowth) => generate(model, Object.assign({ originals: request.messages }, request), onGrowth),
     keep: ({ additional_kwargs: { reasoning_content, reasoning_details, tool_calls = [] } }) => ({

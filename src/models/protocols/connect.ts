@@ -66,7 +66,7 @@ export async function connect(profile: Profile, env: Env): Promise<Client> {
 /** The names of the models that a built-in provider offers to this key. */
 export async function listModels(profile: Profile, env: Env, signal: AbortSignal): Promise<string[]> {
   const { protocol, connection } = await open(profile, env)
-  const response = await connection.transport.send(connection.root + protocol.listPath, { signal })
-  const { data, models } = (await response.json()) as { data?: { id: string }[]; models?: { name: string }[] }
+  type List = { data?: { id: string }[]; models?: { name: string }[] }
+  const { data, models } = await connection.transport.json<List>(connection.root + protocol.listPath, { signal })
   return data?.map(({ id }) => String(id)) ?? models?.map(({ name }) => name.replace(/^models\//, '')) ?? []
 }

@@ -1,7 +1,6 @@
 import { AIMessage } from '@langchain/core/messages'
 import { ChatGoogleGenerativeAI } from '@langchain/google-genai'
-import { EventSourceParserStream } from 'eventsource-parser/stream'
-import { ModelFault, serverError } from '../faults.ts'
+import { ModelFault } from '../faults.ts'
 import { plainSchema } from '../plain-schema.ts'
 import { expectReply } from '../transport.ts'
 import { type Client, type Connection, generate, NO_KEY, type ToolDefinition, withExtras } from './client.ts'
@@ -17,7 +16,6 @@ interface Content {
 }
 
 interface Answer {
-  error?: unknown
   candidates?: { content?: Partial<Content>; finishReason?: string }[]
   promptFeedback?: { blockReason?: string }
   usageMetadata?: { candidatesTokenCount?: number; thoughtsTokenCount?: number }
@@ -35,8 +33,7 @@ function joinTurns(contents: Content[]): Content[] {
 }
 
 function tidy(answer: Answer): Answer {
-  const { error, candidates: [candidate] = [], promptFeedback, usageMetadata: usage } = answer
-  if (error) throw serverError(error)
+  const { candidates: [candidate] = [], promptFeedback, usageMetadata: usage } = answer
   if (promptFeedback?.blockReason)
     throw new ModelFault('filter', `the prompt was blocked: ${promptFeedback.blockReason}`)
   if (candidate) candidate.content = { parts: [], ...candidate.content }
@@ -47,11 +44,11 @@ function tidy(answer: Answer): Answer {
 }
 
 /** Every chunk repeats the usage, and LangChain would add up the cached tokens. */
-async function* readEvents(body: ReadableStream<Uint8Array>) {
+async function* tidied(events: AsyncIterable<Answer>) {
   let usage: Answer['usageMetadata']
   let last: Answer | undefined
-  for await (const { data } of body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())) {
-    const { usageMetadata = usage, ...answer } = tidy(JSON.parse(data))
+  for await (const event of events) {
+    const { usageMetadata = usage, ...answer } = tidy(event)
     usage = usageMetadata
     if (answer.candidates?.[0]?.finishReason) last = answer
     else yield answer
@@ -62,20 +59,18 @@ async function* readEvents(body: ReadableStream<Uint8Array>) {
 /** Stands in for Google's client, which can only use the global `fetch`, and so no proxy of its own. */
 function createWire({ profile, root, transport }: Connection) {
   const url = `${root}/models/${profile.name.replace(/^models\//, '')}`
-  const post = (action: string, request: { contents: Content[] }, signal: AbortSignal | undefined) => {
+  const post = (request: { contents: Content[] }, signal: AbortSignal) => {
     const body = JSON.stringify(withExtras({ ...request, contents: joinTurns(request.contents) }, profile.extraBody))
-    return transport.send(`${url}:${action}`, { method: 'POST', body, signal })
+    return { method: 'POST', body, signal }
   }
   return (signal: AbortSignal) => ({
     async generateContent(request: { contents: Content[] }) {
-      const response = tidy((await (await post('generateContent', request, signal)).json()) as Answer)
+      const response = tidy(await transport.json(`${url}:generateContent`, post(request, signal)))
       expectReply(response.candidates?.length)
       return { response }
     },
     async generateContentStream(request: { contents: Content[] }) {
-      const { body } = await post('streamGenerateContent?alt=sse', request, signal)
-      expectReply(body)
-      return { stream: readEvents(body as ReadableStream<Uint8Array>) }
+      return { stream: tidied(await transport.events(`${url}:streamGenerateContent?alt=sse`, post(request, signal))) }
     },
   })
 }

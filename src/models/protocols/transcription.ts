@@ -23,12 +23,11 @@ export function createClient({ profile, root, transport }: Connection): Client {
         form.set(name, String(value))
       const encoded = new Response(form)
       const init = { method: 'POST', body: Buffer.from(await encoded.arrayBuffer()), signal }
-      const response = await transport.send(
+      const { text, usage } = await transport.json<Transcript>(
         `${root}/audio/transcriptions`,
         init,
         String(encoded.headers.get('content-type')),
       )
-      const { text, usage } = (await response.json()) as Transcript
       expectReply(text !== undefined)
       const { input_tokens = 0, output_tokens = 0 } = usage ?? {}
       return new AIMessage({ content: text, usage_metadata: { input_tokens, output_tokens, total_tokens: 0 } })
