@@ -1,8 +1,9 @@
 import type { ForkScope } from 'koishi'
 import type { Connector } from './chat/connect.ts'
+import { DirectContext } from './chat/unproxied.ts'
 import type { Host } from './host.ts'
 import { chimein, type PluginOptions } from './plugin.ts'
-import { Context, requireKoishi } from './sdk/koishi.ts'
+import { type Context, requireKoishi } from './sdk/koishi.ts'
 import { KOISHI_LOCALES } from './text/strings.ts'
 import type { FolderExports } from './toolbox/exports.ts'
 
@@ -18,7 +19,7 @@ export async function startApp(
   folders = new Map<string, FolderExports>(),
 ): Promise<App> {
   const { COMMAND_PREFIX, BOT_NAME, BOT_ALIASES, BOT_LOCALE } = options.settings
-  const koishi = new Context({
+  const koishi = new DirectContext({
     prefix: COMMAND_PREFIX,
     // Otherwise "@bot stop being silly" would run /stop.
     prefixMode: 'strict',

@@ -2,14 +2,7 @@ import { EventEmitter } from 'node:events'
 import type { Universal as Protocol } from 'koishi'
 import type { Place } from '../history/chats.ts'
 import { type Bot, type Context, Universal } from '../sdk/koishi.ts'
-
-const ORIGINAL = Symbol.for('cordis.original')
-
-/** Koishi hands listeners proxies, which make each property read many times slower. */
-export function unproxied<Value extends object>(value: Value): Value {
-  const original = (value as { [ORIGINAL]?: Value })[ORIGINAL]
-  return original ? unproxied(original) : value
-}
+import { unproxied } from './unproxied.ts'
 
 interface Events {
   online: [Bot]
@@ -36,8 +29,8 @@ export class Accounts extends EventEmitter<Events> {
       if (bot.status === Universal.Status.ONLINE) this.emit('online', unproxied(bot))
     })
     koishi.on('internal/session', (session) => {
-      const { event } = session
-      if (event.type !== 'message-created') this.emit('event', unproxied(session.bot), event)
+      const { event, bot } = unproxied(session)
+      if (event.type !== 'message-created') this.emit('event', unproxied(bot), event)
     })
   }
 

@@ -3,9 +3,9 @@ import { resolve } from 'node:path'
 import type { Plugin, Schema } from 'koishi'
 import { Bot, type Context, requireKoishi, Universal } from '../sdk/koishi.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
-import { unproxied } from './accounts.ts'
 import { listOptions } from './adapter-options.ts'
 import type { Prepare } from './setup.ts'
+import { unproxied } from './unproxied.ts'
 import { webServerOf } from './web-server.ts'
 
 const RETRY_MS = 3000
