@@ -75,6 +75,8 @@ export interface ChatContext {
   /** Names the chat: platform, group, and channel or topic. */
   sessionId: string
   platform: string
+  /** The group, or on Discord the server. Absent in a direct chat. */
+  guildId: string | undefined
   channelId: string
   isDirect: boolean
   locale: Locale
@@ -125,6 +127,8 @@ export interface ToolContext<Settings extends z.ZodType = z.ZodType> extends Fol
   userName: string
   /** The asker's role now. */
   readonly role: Role
+  /** False where the bot joins in by itself or a trigger set it going, and in all that such a turn starts. */
+  isAsked: boolean
   /** Absent in a job and in a turn that `runAgent` started. */
   readonly message: AskingMessage | undefined
   /** What middleware handed on with `handOn`. */

@@ -42,6 +42,7 @@ export interface ContextParts {
 export class ChatScope implements ChatContext {
   readonly sessionId: string
   readonly platform: string
+  readonly guildId: string | undefined
   readonly channelId: string
   readonly isDirect: boolean
   readonly locale: Locale
@@ -54,6 +55,7 @@ export class ChatScope implements ChatContext {
     const { chat } = caller
     this.sessionId = chat.sessionId
     this.platform = chat.platform
+    this.guildId = chat.guildId ?? undefined
     this.channelId = chat.channelId
     this.isDirect = isDirect(chat)
     this.locale = parts.localeOf(chat)

@@ -123,6 +123,10 @@ export class WorkScope extends ChatScope implements ToolContext {
     return roleOf(this.#parts.people, this.#work.about)
   }
 
+  get isAsked() {
+    return !this.#work.about.isUnasked
+  }
+
   get message() {
     return askingMessage(this.#parts, this.#work)
   }
