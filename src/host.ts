@@ -5,8 +5,10 @@ import type { Outbox } from './chat/outbox.ts'
 import type { Budgets } from './features/budget/budgets.ts'
 import type { Ledger } from './features/budget/ledger.ts'
 import type { Scheduler } from './features/jobs/scheduler.ts'
+import type { McpServers } from './features/mcp/servers.ts'
 import type { Preferences } from './features/preferences/preferences.ts'
 import type { Sessions } from './features/sessions/sessions.ts'
+import type { Skills } from './features/skills/skills.ts'
 import type { Triggers } from './features/triggers/triggers.ts'
 import type { Chat, Chats } from './history/chats.ts'
 import type { Providers } from './models/providers.ts'
@@ -48,6 +50,8 @@ export interface HostParts {
   ledger: Ledger
   providers: Providers
   modelNameIn(chat: Chat): string
+  mcp: McpServers
+  skills: Skills
   inbound: Inbound
   tracer: Tracer
   rules: Rules

@@ -32,6 +32,7 @@ import { Tracer } from './trace/span.ts'
 import { Activity } from './turn/activity.ts'
 import { Intake } from './turn/intake.ts'
 import { noticeStrings } from './turn/strings.ts'
+import { wireAbilities } from './wiring/abilities.ts'
 import type { Base } from './wiring/base.ts'
 import { wireChat } from './wiring/chat.ts'
 import { wireMemory } from './wiring/memory.ts'
@@ -113,6 +114,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
   const { toolbox, guardrails, turns, scheduler, rules, contextOf } = work
   toolbox.addBuiltIn('chimein:search', search.builtIn)
   toolbox.addBuiltIn('chimein:memory', memory.builtIn)
+  const abilities = wireAbilities(base, toolbox)
   const intake = new Intake(koishi, {
     access,
     inbound,
@@ -144,6 +146,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     ...sessionCommands(sessions, base.zone, translate),
     proactiveCommand(triggers, choices, translate),
     whyCommand({ store, messages, traces }, translate),
+    ...abilities.commands,
     ...models.commands,
     ...memory.commands,
   ]
@@ -174,11 +177,14 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     ledger: models.ledger,
     providers: models.providers,
     modelNameIn: models.modelNameIn,
+    mcp: abilities.mcp,
+    skills: abilities.skills,
     checkProviders: models.checkProviders,
     services: [
       sense.stop,
       memory.stop,
       search.stop,
+      ...abilities.services,
       followWordList(dataDir, guardrails, logger),
       keepUp(base, chat.superusers),
       exportSpans(tracer, settings),

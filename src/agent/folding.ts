@@ -25,13 +25,16 @@ function indexLine({ name, description, tools }: OfferedBundle, bytes: number): 
 }
 
 /**
- * Folds the bundles that ask for it into one line each, and all of them once their schemas pass
- * `mostBytes`. It adds the tool that opens them, and gives the parts of the system prompt.
+ * Folds the bundles that ask for it, or whose own schemas pass `mostBytes`, into one line each, and all of
+ * them once the rest pass that together. It adds the tool that opens them, and gives the parts of the system prompt.
  */
 export function foldBundles(offer: Offer, mostBytes: number): string[] {
   const installed = offer.bundles.filter(({ name, tools }) => tools.length && !name.startsWith('chimein:'))
-  const isCrowded = installed.reduce((sum, bundle) => sum + (bundle.onDemand ? 0 : sizeOf(bundle)), 0) > mostBytes
-  const folded = installed.filter(({ onDemand }) => onDemand || isCrowded)
+  const small = installed
+    .map((bundle) => ({ bundle, size: bundle.onDemand ? Number.POSITIVE_INFINITY : sizeOf(bundle) }))
+    .filter(({ size }) => size <= mostBytes)
+  const isCrowded = small.reduce((sum, { size }) => sum + size, 0) > mostBytes
+  const folded = installed.filter((bundle) => isCrowded || !small.some((other) => other.bundle === bundle))
   const prompts = offer.bundles.flatMap((bundle) => (bundle.prompt && !folded.includes(bundle) ? bundle.prompt : []))
   if (!folded.length) return prompts
 

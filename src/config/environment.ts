@@ -7,6 +7,7 @@ export type Env = Record<string, string | undefined>
 export class Environment extends EventEmitter<{ change: [] }> {
   values: Env = {}
   readonly #secretsSeen: Env[] = []
+  readonly #hidden = new Set<string>()
   #redact = (text: string) => text
 
   constructor(values: Env) {
@@ -22,6 +23,16 @@ export class Environment extends EventEmitter<{ change: [] }> {
     this.#secretsSeen.push(this.values)
     this.#redact = createRedactor(this.#secretsSeen)
     this.emit('change')
+  }
+
+  /** Has `redact` hide secrets that no setting's name gives away, as they read in JSON and in a URL too. */
+  hide(secrets: string[]): void {
+    for (const secret of secrets.filter((secret) => secret && !this.#hidden.has(secret))) {
+      this.#hidden.add(secret)
+      const forms = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]
+      this.#secretsSeen.push(...forms.map((SECRET) => ({ SECRET })))
+      this.#redact = createRedactor(this.#secretsSeen)
+    }
   }
 
   /** Hides the value of every secret setting. */

@@ -34,7 +34,9 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
   readonly #registered = new Map<string, FolderExports>()
   readonly #importer: Importer
   readonly #importing = new Set<string>()
-  readonly #builtIn: Folder[] = []
+  /** Each with the name by which a chat switches it off, if it may. */
+  readonly #builtIn = new Map<Folder, string | undefined>()
+  readonly #awaited: Promise<unknown>[] = []
   readonly #loads = new Lanes()
   /** In order of precedence. */
   #serving: Folder[] = []
@@ -50,10 +52,33 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
     this.#importer = new Importer(parts.clock)
   }
 
-  /** Adds a bundle of the host's own. A folder's tool of the same name replaces it. */
-  addBuiltIn(name: string, exports: FolderExports): void {
-    this.#builtIn.push(new Folder(name, Object.assign(new Version(), { exports }), this.#parts))
+  /**
+   * Adds a bundle of the host's own, and gives the function that takes it away. A folder's tool of the same
+   * name replaces it. With a `switchName`, a chat can switch it off like a folder.
+   */
+  addBuiltIn(name: string, exports: FolderExports, switchName?: string): () => void {
+    const folder = new Folder(name, Object.assign(new Version(), { exports }), this.#parts)
+    this.#builtIn.set(folder, switchName)
     this.#changed()
+    return () => {
+      this.#builtIn.delete(folder)
+      this.#changed()
+    }
+  }
+
+  /** Holds `ready` back for a part that reads its bundles from disk. Call it before the start. */
+  waitFor(reading: Promise<unknown>): void {
+    this.#awaited.push(reading)
+  }
+
+  /** What a chat can switch off: each bundle's `name`, by what a person may type for it. */
+  switches(): { typed: string; name: string }[] {
+    return [
+      ...this.states().map(({ name }) => ({ typed: name, name })),
+      ...[...this.#builtIn].flatMap(([{ name }, short]) =>
+        short ? [short, name].map((typed) => ({ typed, name })) : [],
+      ),
+    ]
   }
 
   /** Adds a folder that a program gives in code, or takes it away. It hides one of that name on disk. */
@@ -127,7 +152,9 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
     this.#idleChecks = setInterval(() => {
       for (const folder of this.#serving) void folder.refreshHealth()
     }, IDLE_CHECK_MS).unref()
-    await within(this.#parts.clock, LONGEST_START_MS, this.#reloadAll()).catch(() => {})
+    await within(this.#parts.clock, LONGEST_START_MS, Promise.all([this.#reloadAll(), ...this.#awaited])).catch(
+      () => {},
+    )
   }
 
   async #reloadAll(): Promise<void> {
@@ -195,7 +222,9 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
   }
 
   #changed(): void {
-    this.#serving = [...this.states().flatMap(({ folder }) => folder ?? []), ...this.#builtIn]
+    // By name, so that the prompt is the same whichever of them came first.
+    const builtIn = [...this.#builtIn.keys()].sort((a, b) => (a.name < b.name ? -1 : 1))
+    this.#serving = [...this.states().flatMap(({ folder }) => folder ?? []), ...builtIn]
     if (!this.#isClosed) this.emit('change')
   }
 }

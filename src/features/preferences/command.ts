@@ -72,9 +72,9 @@ export function chatCommand(
     const [wish, typed] = [words[0]?.toLowerCase(), words.slice(1).join(' ')]
     if ((wish !== 'on' && wish !== 'off') || !typed) return speak('usage')
     const { foldersOff = [] } = preferences.of(chat)
-    const name = [...toolbox.states().map(({ name }) => name), ...foldersOff].find(
-      (name) => name.toLowerCase() === typed.toLowerCase(),
-    )
+    const name = [...toolbox.switches(), ...foldersOff.map((name) => ({ typed: name, name }))].find(
+      (known) => known.typed.toLowerCase() === typed.toLowerCase(),
+    )?.name
     if (!name) return speak('noFolder', { name: oneLine(typed, 40) })
     return { foldersOff: [...foldersOff.filter((other) => other !== name), ...(wish === 'off' ? [name] : [])] }
   }

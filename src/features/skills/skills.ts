@@ -1,0 +1,68 @@
+import { EventEmitter } from 'node:events'
+import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { Logger } from '../../sdk/koishi.ts'
+import { messageOf } from '../../text/errors.ts'
+import { watchDirectory } from '../../text/watch.ts'
+import type { Toolbox } from '../../toolbox/toolbox.ts'
+import { type Findings, readSkills } from './skill.ts'
+
+export const skillsDir = (dataDir: string): string => join(dataDir, 'skills')
+
+interface Parts {
+  dataDir: string
+  toolbox: Toolbox
+  redact(text: string): string
+}
+
+/** Follows `data/skills`, and offers what is there as one bundle. It emits `change` after each reading. */
+export class Skills extends EventEmitter<{ change: [] }> {
+  found: Findings = { skills: [], skipped: [] }
+  readonly #parts: Parts
+  readonly #logger = new Logger('skills')
+  readonly #watching: Promise<() => Promise<void>>
+  #withdraw?: () => void
+  #said = new Set<string>()
+  #reading: Promise<void> = Promise.resolve()
+  #isDue = false
+
+  constructor(parts: Parts) {
+    super()
+    this.#parts = parts
+    // Watching first, so that no edit falls between the two.
+    this.#watching = watchDirectory(skillsDir(parts.dataDir), this.#logger, () => void this.#reload())
+    parts.toolbox.waitFor(this.#watching.then(() => this.#reload()))
+  }
+
+  readonly close = async (): Promise<void> => (await this.#watching)()
+
+  /** Many folders that arrive together are read once. */
+  #reload(): Promise<void> {
+    if (this.#isDue) return this.#reading
+    this.#isDue = true
+    this.#reading = this.#reading
+      .then(() => setImmediate())
+      .then(() => this.#read())
+      .catch((error) => this.#logger.error('%s', messageOf(error)))
+    return this.#reading
+  }
+
+  async #read(): Promise<void> {
+    const { dataDir, toolbox, redact } = this.#parts
+    this.#isDue = false
+    const found = await readSkills(skillsDir(dataDir))
+    const { skills, skipped } = found
+    const bundle = skills.length ? (await import('./bundle.ts')).bundleOf(skills, redact) : undefined
+    this.found = found
+    this.#withdraw?.()
+    this.#withdraw = bundle && toolbox.addBuiltIn('chimein:skills', { build: () => bundle }, 'skills')
+
+    const remarks = [
+      ...skipped.map(({ path, problem }) => `${path} is left out: ${problem}`),
+      ...skills.flatMap(({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`)),
+    ]
+    for (const remark of remarks) if (!this.#said.has(remark)) this.#logger.warn('%s', remark)
+    this.#said = new Set(remarks)
+    this.emit('change')
+  }
+}
