@@ -3,10 +3,12 @@ import { quoted, STYLES, wordsOf } from '../format/styles.ts'
 
 const MARKS = { b: '**', i: '*', u: '__', s: '~~', spl: '||' }
 
-// Discord reads no marks within an address, so a backslash there would break it.
-const ADDRESS_OR_MARK = /(https?:\/\/[^\s<]+)|[\\*_~|`]|<(?=[@#:/]|[at]:|id:)|\](?=\()|^(?:>|-?#+(?= ))/gm
+// Discord reads no marks within an address, so a backslash there would break it. One just after it would be read as
+// its last character, so a `<` there gets a zero-width space instead.
+const ADDRESS_OR_MARK = /(https?:\/\/[^\s<]+<?)|[\\*_~|`]|<(?=[@#:/]|[at]:|id:)|\](?=\()|^(?:>|-?#+(?= ))/gm
 
-const escaped = (text: string) => text.replace(ADDRESS_OR_MARK, (mark, address) => address ?? `\\${mark}`)
+const escaped = (text: string) =>
+  text.replace(ADDRESS_OR_MARK, (mark, address) => address?.replace('<', '<\u200b') ?? `\\${mark}`)
 
 /** A part in Discord's Markdown, where all text is escaped. */
 export const toDiscord = (elements: h[]): string => elements.map(markdown).join('')

@@ -2,6 +2,7 @@ import { createTask, validateDetailed } from 'node-cron'
 import { Temporal } from 'temporal-polyfill'
 import type { JobOptions } from '../../sdk/jobs.ts'
 
+const HOUR_MS = 3_600_000
 const HAS_OFFSET = /\d[T ].*(Z|[+-]\d\d(:?\d\d)?)(\[.*\])?$/i
 
 /** A wall-clock time that a DST change skips comes an hour later, and one that it repeats comes the first time. */
@@ -35,7 +36,9 @@ export function nextCronTime(cron: string, timezone: string, after: number): num
   void task.destroy()
   // The public `getNextRuns` can only start from the system's date.
   const { timeMatcher } = task as unknown as { timeMatcher: { getNextMatch(date: Date): Date } }
-  let wall = new Date(instantOf(wallClockAt(after, timezone), 'UTC'))
+  const offsetAt = (time: number) => instantOf(wallClockAt(time, timezone), 'UTC') - time
+  // In the hour after clocks jump ahead, the times that they skipped are still to come.
+  let wall = new Date(after + Math.min(offsetAt(after), offsetAt(after - HOUR_MS)))
   for (;;) {
     wall = timeMatcher.getNextMatch(wall)
     const time = instantOf(wallClockAt(wall.getTime(), 'UTC'), timezone)
