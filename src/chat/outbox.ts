@@ -98,15 +98,15 @@ export class Outbox {
     if (stored.reduce((size, part) => size + part.length, 0) > MOST_BYTES)
       throw new Error(`the message is larger than ${MOST_BYTES / 2 ** 20} MiB`)
     const { seq } = recorder.recordOwn(chat, kind, elements)
-    // Or all the commands that were typed during a mute would be answered at its end.
-    if (kind === 'notice' && mutes.until(chat)) return seq
+    // Or all the commands typed during a mute would be answered at its end, and a flood of them for hours.
+    if (kind === 'notice' && (mutes.until(chat) || this.isFull(chat))) return seq
     for (const [part, json] of stored.entries())
       store.write('INSERT INTO outbox VALUES (?, ?, ?, ?)', chat.id, seq, part, json)
     this.#wake(chat)
     return seq
   }
 
-  /** Whether tools and jobs must hold back. Replies and notices are bounded by what members ask. */
+  /** Whether tools and jobs must hold back. Replies are bounded by the limits on turns. */
   isFull(chat: Chat): boolean {
     return Boolean(
       this.#parts.store.get('SELECT 1 FROM outbox WHERE chat = ? LIMIT 1 OFFSET ?', chat.id, MOST_WAITING - 1),
@@ -180,9 +180,13 @@ export class Outbox {
       while (!signal.aborted && this.isOnline(chat)) {
         const next = store.get<Part>('SELECT * FROM outbox WHERE chat = ? ORDER BY seq, part LIMIT 1', chat.id)
         if (!next) return
-        store.commit()
+        await store.saved()
         const outcome = await courier.deliver(chat, loadElements(next.elements), `${next.seq}.${next.part}`, signal)
-        if (outcome && !signal.aborted) this.#settle(chat, next, outcome)
+        if (!outcome || signal.aborted) continue
+        await store.writable()
+        this.#settle(chat, next, outcome)
+        // At once: until this is on disk, a crash would send the part again.
+        await store.saved()
       }
       if (!signal.aborted) this.#awaitMuteEnd(chat)
     } catch (error) {
@@ -212,8 +216,6 @@ export class Outbox {
       logger.warn('In %s, %s', chat.sessionId, outcome.message)
     } else for (const id of outcome) messages.markDelivered(chat, seq, id)
     if (!this.#isWaiting(chat, seq)) this.#finish(chat, seq)
-    // At once: until this is on disk, a crash would send the part again.
-    store.commit()
   }
 
   #finish(chat: Chat, seq: number): void {

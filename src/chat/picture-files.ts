@@ -1,23 +1,38 @@
 import { createHash } from 'node:crypto'
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Logger } from '../sdk/koishi.ts'
+import { messageOf } from '../text/errors.ts'
+
+const UNFINISHED = 'unfinished'
 
 /** The pictures kept under `data/media`, named by their content. Past the quota the oldest go. */
 export class PictureFiles {
   readonly #dir: string
   readonly #mostBytes: number
+  readonly #logger: Logger
   #sizes?: Map<string, number>
 
-  constructor(dataDir: string, mostBytes: number) {
+  constructor(dataDir: string, mostBytes: number, logger: Logger) {
+    this.#logger = logger
     this.#mostBytes = mostBytes
     this.#dir = join(dataDir, 'media')
   }
 
-  save(bytes: Buffer): string {
-    this.#sizes ??= this.#measure()
+  /** Gives nothing if the disk won't take it: a message is worth keeping without its picture. */
+  save(bytes: Buffer): string | undefined {
     const name = createHash('sha256').update(bytes).digest('hex')
-    writeFileSync(join(this.#dir, name), bytes, { mode: 0o600 })
+    try {
+      this.#sizes ??= this.#measure()
+      // By way of another name, so that a failed write leaves no half of a picture that messages already hold.
+      writeFileSync(join(this.#dir, UNFINISHED), bytes, { mode: 0o600 })
+      renameSync(join(this.#dir, UNFINISHED), join(this.#dir, name))
+    } catch (error) {
+      this.#logger.warn("Can't keep a picture: %s", messageOf(error))
+      this.remove(UNFINISHED)
+      return
+    }
     this.#sizes.delete(name)
     this.#sizes.set(name, bytes.length)
     let total = [...this.#sizes.values()].reduce((sum, size) => sum + size)

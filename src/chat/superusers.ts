@@ -1,8 +1,10 @@
-import type { Chats } from '../history/chats.ts'
-import type { Logger } from '../sdk/koishi.ts'
+import { randomUUID } from 'node:crypto'
+import { type Chats, type Place, sessionIdOf } from '../history/chats.ts'
+import { h, type Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
 import type { Accounts } from './accounts.ts'
 import type { Outbox } from './outbox.ts'
+import { driverOf } from './platforms.ts'
 
 interface Parts {
   accounts: Accounts
@@ -22,17 +24,31 @@ export class Superusers {
   }
 
   /** Queues a direct message to each one whose platform is online. Gives whether there was any, and never rejects. */
-  async tell(text: string): Promise<boolean> {
-    const told = await Promise.all([...new Set(this.#parts.superusers)].map((entry) => this.#tellOne(entry, text)))
+  tell(text: string): Promise<boolean> {
+    const { chats, outbox } = this.#parts
+    return this.#reachAll((place) => outbox.enqueue(chats.open(place), text, { kind: 'notice' }))
+  }
+
+  /** Like `tell`, but past the outbox and the history, for when the database takes no writes. */
+  tellUnrecorded(text: string): Promise<boolean> {
+    return this.#reachAll((place) => {
+      const bot = this.#parts.accounts.online(place)
+      const chat = { ...place, id: 0, sessionId: sessionIdOf(place), enabled: true }
+      return bot && driverOf(bot).post(bot, chat, [h.text(text)], randomUUID())
+    })
+  }
+
+  async #reachAll(send: (place: Place) => unknown): Promise<boolean> {
+    const told = await Promise.all([...new Set(this.#parts.superusers)].map((entry) => this.#reach(entry, send)))
     return told.includes(true)
   }
 
-  async #tellOne(entry: string, text: string): Promise<boolean> {
-    const { accounts, chats, outbox, logger } = this.#parts
+  async #reach(entry: string, send: (place: Place) => unknown): Promise<boolean> {
+    const { accounts, chats, logger } = this.#parts
     const [platform = '', userId = ''] = entry.split(/:(.*)/)
     try {
       const place = await accounts.directPlace(platform, userId, (known) => chats.has(known))
-      if (place) outbox.enqueue(chats.open(place), text, { kind: 'notice' })
+      if (place) await send(place)
       return place !== undefined
     } catch (error) {
       logger.warn("Can't write to the superuser %s: %s", entry, messageOf(error))

@@ -62,8 +62,6 @@ export class Chats {
        VALUES (@sessionId, @platform, @guildId, @channelId, @account)`,
       { ...place, sessionId },
     )
-    // The object outlives a batch that fails, so it is only kept once its row is safe.
-    this.#store.commit()
     return this.#keep({ ...place, id, sessionId, enabled: true })
   }
 

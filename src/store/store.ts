@@ -3,21 +3,27 @@ import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
+import { Batch, type StorageFault } from './batch.ts'
 import { lockDataFolder } from './lock.ts'
 import { migrate, type Schema } from './migrate.ts'
 import { Reader } from './reader.ts'
 
+// The whole bot stands still while SQLite waits for a lock. Past this, it waits without blocking.
+const OWNERS_PATIENCE_MS = 1000
+
 /**
  * The database. All writes in one tick of the event loop share a transaction, so they land together or
  * not at all, and a burst of messages costs one commit. Call `commit` before acting on the outside world.
+ *
+ * While the disk is full or the database locked, `write` and `commit` may throw a `StorageFault`. What was written
+ * before is kept, and lands once the fault is over. Work that can wait for that uses `writable` and `saved`.
  */
 export class Store {
   readonly #db: Database.Database
   readonly #unlock: () => void
-  readonly #logger: Logger
+  readonly #batch: Batch
   readonly #reader: Reader
   readonly #statements = new Map<string, Database.Statement>()
-  #commitIsDue = false
 
   /** A visitor takes no lock, and so can work beside the bot that owns the folder. */
   constructor(dataDir: string, schemas: Schema[], logger: Logger, as: 'owner' | 'visitor' = 'owner') {
@@ -36,6 +42,7 @@ export class Store {
       db.pragma('secure_delete = ON')
       db.pragma(`journal_size_limit = ${16 * 2 ** 20}`)
       migrate(db, schemas)
+      if (as === 'owner') db.pragma(`busy_timeout = ${OWNERS_PATIENCE_MS}`)
     } catch (error) {
       db?.close()
       unlock?.()
@@ -43,7 +50,7 @@ export class Store {
     }
     this.#db = db
     this.#unlock = unlock
-    this.#logger = logger
+    this.#batch = new Batch(db, logger).setMaxListeners(0)
     this.#reader = new Reader(file)
   }
 
@@ -57,13 +64,17 @@ export class Store {
 
   /** Like `all`, on a read-only worker, for queries that may scan a whole chat. */
   scan<Row>(sql: string, ...params: unknown[]): Promise<Row[]> {
-    this.commit()
+    this.#batch.commit()
     return this.#reader.all(sql, params) as Promise<Row[]>
   }
 
   write(sql: string, ...params: unknown[]): Database.RunResult {
-    if (!this.#db.inTransaction) this.#begin()
-    return this.#prepare(sql).run(...params)
+    return this.#batch.add(this.#prepare(sql), params)
+  }
+
+  /** For a write that nothing reads back soon. It throws no `StorageFault`: it is made once the fault is over. */
+  writeOrKeep(sql: string, ...params: unknown[]): void {
+    this.#batch.addOrKeep(this.#prepare(sql), params)
   }
 
   /** Writes one row and gives its id. */
@@ -72,28 +83,42 @@ export class Store {
   }
 
   commit(): void {
-    if (this.#db.inTransaction) this.#prepare('COMMIT').run()
+    if (!this.#batch.commit()) throw this.fault
+  }
+
+  /** Like `commit`, but it waits out a fault. */
+  async saved(): Promise<void> {
+    if (!this.#batch.commit()) await this.#recovery()
+  }
+
+  /** Whether writes in this tick will be taken. */
+  takesWrites(): boolean {
+    return this.#batch.open()
+  }
+
+  /** Resolves in a tick in which writes will be taken. */
+  async writable(): Promise<void> {
+    while (!this.takesWrites()) await this.#recovery()
+  }
+
+  /** Why nothing can be written, while that lasts. */
+  get fault(): StorageFault | undefined {
+    return this.#batch.fault
+  }
+
+  onFault(listener: (fault: StorageFault) => void): void {
+    this.#batch.on('stalled', listener)
   }
 
   async close(): Promise<void> {
     await this.#reader.close()
-    this.commit()
+    this.#batch.removeAllListeners().close()
     this.#db.close()
     this.#unlock()
   }
 
-  #begin(): void {
-    this.#prepare('BEGIN IMMEDIATE').run()
-    if (this.#commitIsDue) return
-    this.#commitIsDue = true
-    setImmediate(() => {
-      this.#commitIsDue = false
-      try {
-        this.commit()
-      } catch (error) {
-        this.#logger.error("Can't write to %s: %s", this.#db.name, messageOf(error))
-      }
-    })
+  #recovery(): Promise<void> {
+    return new Promise((resolve) => this.#batch.once('recovered', resolve))
   }
 
   #prepare(sql: string): Database.Statement {

@@ -14,6 +14,7 @@ import { commandIn } from '../features/commands/commands.ts'
 import { refreshMenus } from '../features/platforms/menus.ts'
 import { alertWhenOffline } from '../features/platforms/offline-alerts.ts'
 import { isOwnCommand } from '../features/platforms/own-commands.ts'
+import { alertWhenStalled } from '../features/platforms/storage-alerts.ts'
 import { showTyping } from '../features/platforms/typing.ts'
 import { messagePartsSchema } from '../history/messages.ts'
 import { Access, accessSchema } from '../turn/access.ts'
@@ -29,7 +30,7 @@ export function wireChat(base: Base) {
   const { redact } = base.environment
   const accounts = new Accounts(koishi)
   const mutes = new Mutes({ store, accounts, clock })
-  const files = new PictureFiles(base.dataDir, settings.MEDIA_QUOTA_MB * 2 ** 20)
+  const files = new PictureFiles(base.dataDir, settings.MEDIA_QUOTA_MB * 2 ** 20, logger)
   const pictures = new Pictures({ koishi, accounts, messages, people, files })
   const recorder = new Recorder({ messages, people, files, clock, botName: settings.BOT_NAME })
   const roles = new Roles({ accounts, people, clock })
@@ -55,6 +56,7 @@ export function wireChat(base: Base) {
   refreshMenus(koishi, accounts)
   const seconds = settings.OFFLINE_ALERT_SECONDS
   if (seconds) alertWhenOffline(koishi, { accounts, superusers, clock, logger, translate, seconds })
+  alertWhenStalled({ store, superusers, clock, translate })
   koishi.on('dispose', () => {
     mutes.close()
     pictures.close()

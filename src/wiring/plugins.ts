@@ -1,7 +1,7 @@
 import { traitsOf } from '../chat/platforms.ts'
 import { Buttons } from '../features/plugins/buttons.ts'
 import { Listeners } from '../features/plugins/events.ts'
-import { holdEventsDuring } from '../features/plugins/hold.ts'
+import { holdEvents } from '../features/plugins/hold.ts'
 import { mountFolder } from '../features/plugins/mount.ts'
 import { createPluginContext } from '../features/plugins/plugin-context.ts'
 import { grantAuthority, rerouteSessionSends, speakChatsLanguage } from '../features/plugins/sessions.ts'
@@ -32,7 +32,7 @@ export function wirePlugins(
 
   const { speakingIn } = preferences
 
-  holdEventsDuring(koishi, toolbox.swaps)
+  holdEvents(koishi, { swaps: toolbox.swaps, store, logger })
   grantAuthority(koishi, intake, people)
   speakChatsLanguage(koishi, intake, preferences)
   rerouteSessionSends(koishi, { intake, chats, outbox, guardrails, logger })

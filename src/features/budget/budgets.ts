@@ -88,6 +88,7 @@ export class Budgets implements Meter {
   /** Once a day, across restarts, and again under a new limit. */
   #isFirst(account: Account, what: string): boolean {
     const { store, ledger } = this.#parts
+    if (!store.takesWrites()) return false
     const topic = `${what} ${keyOf(account)} ${this.limitOf(account)}`
     if (!store.write('INSERT OR IGNORE INTO budget_notices VALUES (?, ?)', ledger.day, topic).changes) return false
     store.write('DELETE FROM budget_notices WHERE day < ?', ledger.day)

@@ -25,8 +25,18 @@ export const ledgerSchema: Schema = {
        cost REAL NOT NULL, -- 0 where no prices are set
        PRIMARY KEY (day, chat, userId, model, purpose)
      ) STRICT, WITHOUT ROWID`,
+    `-- Whose counts are to lose their name, up to and with a day.
+     CREATE TABLE usage_erasures (
+       chat INTEGER NOT NULL,
+       userId TEXT NOT NULL,
+       day TEXT NOT NULL,
+       PRIMARY KEY (chat, userId)
+     ) STRICT, WITHOUT ROWID`,
   ],
 }
+
+const OR_ADD = `ON CONFLICT DO UPDATE SET calls = calls + excluded.calls, input = input + excluded.input,
+  cached = cached + excluded.cached, output = output + excluded.output, cost = cost + excluded.cost`
 
 /** Whom a limit is for. The id of `total` is empty. */
 export interface Account {
@@ -85,10 +95,8 @@ export class Ledger {
   }
 
   add({ chat, userId = '', purpose }: ModelCaller, model: string, { input, cached, output, cost = 0 }: Usage): void {
-    this.#store.write(
-      `INSERT INTO model_usage VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + 1,
-         input = input + excluded.input, cached = cached + excluded.cached,
-         output = output + excluded.output, cost = cost + excluded.cost`,
+    this.#store.writeOrKeep(
+      `INSERT INTO model_usage VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?) ${OR_ADD}`,
       ...[this.day, chat.id, userId, model, purpose, input, cached, output, cost],
     )
     if (purpose !== EMBEDDING) this.#count(chat, userId, input + output)
@@ -100,10 +108,31 @@ export class Ledger {
       .map((row) => ({ ...row, chat: this.#chats.byId(row.chat) }))
   }
 
+  /** Moves a person's counts in a chat to nobody's. Today's follow tomorrow, or this would be a way around the budget. */
+  forget(chat: Chat, userId: string): void {
+    this.#store.write('REPLACE INTO usage_erasures VALUES (?, ?, ?)', chat.id, userId, this.day)
+    this.#eraseBefore(this.day)
+  }
+
+  #eraseBefore(day: string): void {
+    const store = this.#store
+    // Naming each day lets SQLite use the key, where a range would scan every chat's rows.
+    const days = `WITH RECURSIVE days(day) AS (SELECT date(@today, '-${KEPT_DAYS} days')
+      UNION ALL SELECT date(day, '+1 day') FROM days WHERE day < @day) SELECT day FROM days WHERE day < @today`
+    const theirs = `FROM model_usage WHERE day IN (${days}) AND chat = @chat AND userId = @userId`
+    for (const erasure of store.all<object>('SELECT *, ? AS today FROM usage_erasures', day)) {
+      const counts = `SELECT day, chat, '', model, purpose, calls, input, cached, output, cost ${theirs}`
+      store.writeOrKeep(`INSERT INTO model_usage ${counts} ${OR_ADD}`, erasure)
+      store.writeOrKeep(`DELETE ${theirs}`, erasure)
+    }
+    store.writeOrKeep('DELETE FROM usage_erasures WHERE day < ?', day)
+  }
+
   #begin(day: string): void {
     this.#day = day
     this.#tokens.clear()
-    this.#store.write(`DELETE FROM model_usage WHERE day < date(?, '-${KEPT_DAYS} days')`, day)
+    this.#store.writeOrKeep(`DELETE FROM model_usage WHERE day < date(?, '-${KEPT_DAYS} days')`, day)
+    this.#eraseBefore(day)
     for (const { chat, userId, purpose, input, output } of this.rowsToday())
       if (purpose !== EMBEDDING) this.#count(chat, userId, input + output)
   }

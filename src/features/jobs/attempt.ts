@@ -97,6 +97,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
         return delivery.finally(() => sending--)
       },
     }
+    work.signal.throwIfAborted()
     const payload = job.payload === null ? undefined : JSON.parse(job.payload)
     setTimer()
     try {
@@ -110,6 +111,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
   }
 
   async function attempt(job: JobRecord, work: Work, leavePlace: () => void): Promise<void> {
+    await records.writable()
     const folder = toolbox.find(job.folder)
     if (!folder) return
     const { cuts } = job
@@ -119,11 +121,12 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
       work.signal.addEventListener('abort', () => folder.version.release())
       // The try counts as cut until it ends, so a crash needs no last word to be counted.
       records.update(job, { tries: job.tries + 1, cuts: cuts + 1 })
-      records.commit()
+      await records.saved()
       failure = await call(job, folder, work, leavePlace).then(
         () => undefined,
         (error) => ({ error: work.stoppedBy === 'timeout' ? new TimedOut(job.timeoutMs) : error }),
       )
+      await records.writable()
       records.update(job, { cuts })
     }
     const isCancelled = !records.get(job.id)
@@ -136,7 +139,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
     } else {
       endRun(job)
     }
-    records.commit()
+    await records.saved()
   }
 
   return async (job, leavePlace) => {

@@ -141,6 +141,14 @@ export class JobRecords {
     this.#store.commit()
   }
 
+  saved(): Promise<void> {
+    return this.#store.saved()
+  }
+
+  writable(): Promise<void> {
+    return this.#store.writable()
+  }
+
   #select(where: string, param: number): JobRecord[] {
     return this.#store
       .all<Row>(`SELECT * FROM jobs WHERE ${where}`, param)

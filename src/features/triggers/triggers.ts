@@ -1,4 +1,5 @@
 import type { Target, Trigger } from '../../sdk/plugin.ts'
+import { StorageFault } from '../../store/batch.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { QuietHours } from '../../time/quiet-hours.ts'
@@ -73,7 +74,7 @@ export class Triggers {
   }
 
   async #keep(armed: Armed, { text, after }: { text: string; after(time: number): number }): Promise<void> {
-    const { store, clock, quiet, fire } = this.#parts
+    const { store, clock, quiet } = this.#parts
     const { key, signal } = armed
     const stored = store.get<{ dueAt: number }>(
       'SELECT dueAt FROM trigger_times WHERE trigger = ? AND schedule = ?',
@@ -81,18 +82,30 @@ export class Triggers {
       text,
     )
     for (let dueAt = stored?.dueAt ?? after(clock.now()); ; dueAt = after(clock.now())) {
-      store.write('INSERT OR REPLACE INTO trigger_times VALUES (?, ?, ?)', key, text, dueAt)
+      store.writeOrKeep('INSERT OR REPLACE INTO trigger_times VALUES (?, ?, ?)', key, text, dueAt)
       await pause(clock, dueAt - clock.now(), signal)
       await this.#parts.foldersLoaded()
       for (const givingUpAt = after(clock.now()); ; ) {
         while (quiet.holdAt(clock.now())) await pause(clock, quiet.endAfter(clock.now()) - clock.now(), signal)
-        this.#firing++
-        const isComplete = await fire(armed, dueAt).finally(() => this.#firing--)
+        const isComplete = await this.#fire(armed, dueAt)
         signal.throwIfAborted()
         // A platform that is away gets until the next check to come back.
         if (isComplete || clock.now() + MINUTE_MS >= givingUpAt) break
         await pause(clock, MINUTE_MS, signal)
       }
+    }
+  }
+
+  async #fire(armed: Armed, dueAt: number): Promise<boolean> {
+    this.#firing++
+    try {
+      await this.#parts.store.writable()
+      return await this.#parts.fire(armed, dueAt)
+    } catch (error) {
+      if (error instanceof StorageFault) return false
+      throw error
+    } finally {
+      this.#firing--
     }
   }
 }
