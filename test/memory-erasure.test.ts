@@ -33,9 +33,12 @@ test('/forget all leaves no byte of what a member said, and all that others did'
   await alice.ask('too long')
   await alice.ask('/memory')
   await bob.say('look at this')
+  await vi.waitFor(() => expect(query(bot, 'SELECT * FROM search_queue')).toEqual([]), 20_000)
   await bot.stop()
   const quote = JSON.stringify({ id: 'old', userId: 'Alice', userName: 'Alice', text: 'an old zqxjkv' })
   write(bot, `PRAGMA secure_delete = ON; UPDATE messages SET quote = '${quote}' WHERE text = 'look at this'`)
+  // The stray pieces that a split page may keep depend on when the indexer happened to run.
+  write(bot, 'PRAGMA secure_delete = ON; VACUUM')
   await bot.start()
   bot.model.script(call('remember', { fact: 'dreams of zqxjkv' }), never)
   await alice.mention('I dream of zqxjkv')
@@ -47,6 +50,32 @@ test('/forget all leaves no byte of what a member said, and all that others did'
   expect(await replyTo(alice, '/memory')).toContain('no notes')
   expect(query(bot, "SELECT count(*) FROM messages WHERE text LIKE '%walnut%'")).toEqual([300])
   expect((await promptOf(bot, bot.member('Alice', { group: 'other' }))).text).toContain('I row')
+})
+
+test('/forget all takes the name, the jobs and the token counts too, but frees no budget', async () => {
+  const top = "export const jobs = { ring: (_, ctx) => ctx.send('ring') }"
+  const later = folder('later', "await ctx.jobs.start('ring', 0, { cron: '0 0 29 2 *' })", { top })
+  const { bot, wait, alice, bob } = await start({}, { 'later.ts': later })
+  const total = () => query(bot, 'SELECT sum(input) FROM model_usage')
+  const daysOf = (userId) => query(bot, `SELECT DISTINCT day FROM model_usage WHERE userId = '${userId}'`).length
+  for (const member of [alice, bob]) await member.use('later')
+  await wait(DAY)
+  await alice.ask('hello')
+  const before = total()
+  await alice.ask('/forget all')
+  expect(query(bot, 'SELECT id FROM members UNION ALL SELECT userId FROM jobs')).toEqual(['Bob', 'Bob'])
+  expect([daysOf('Alice'), daysOf('Bob'), total()]).toEqual([1, 1, before])
+  await wait(DAY)
+  await bob.ask('/budget')
+  expect([daysOf('Alice'), total(), query(bot, 'SELECT * FROM usage_erasures')]).toEqual([0, before, []])
+})
+
+test('turns with no message behind them are kept for 30 days', async () => {
+  const { bot, wait, alice } = await start({}, { 'task.ts': folder('task', "await ctx.runAgent('greet')") })
+  await alice.use('task')
+  await vi.waitFor(() => expect(query(bot, 'SELECT origin FROM turns')).toEqual(['message', 'task']), 5000)
+  await wait(31 * DAY)
+  await vi.waitFor(() => expect(query(bot, 'SELECT origin FROM turns')).toEqual(['message']), 5000)
 })
 
 test("erased pictures give their room back, so nobody else's has to go", async () => {

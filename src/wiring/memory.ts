@@ -73,7 +73,7 @@ export function wireMemory(
   const learnFrom = (chat: Chat, ms?: number) => void (settings.MEMORY_LEARNING && learner.wake(chat, ms))
   for (const chat of chats.all()) learnFrom(chat, CATCH_UP_AFTER_MS)
 
-  const erasure: Erasure = new Erasure({ ...parts, onErased: learnFrom })
+  const erasure: Erasure = new Erasure({ ...parts, forgetUsage: models.forgetUsage, onErased: learnFrom })
   void enforceRetention({ ...parts, messageDays: settings.MEMORY_MESSAGE_DAYS, factDays: settings.MEMORY_FACT_DAYS })
   const recollect = createRecollect({ ...parts, findFacts: search.findFacts })
 

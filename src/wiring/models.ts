@@ -91,6 +91,7 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
       const caller = { chat: place, userId: undefined, purpose: EMBEDDING, span: undefined }
       ledger.add(caller, model, { input: estimateTokens(text), cached: 0, output: 0, cost: undefined })
     },
+    forgetUsage: (place: Chat, userId: string) => ledger.forget(place, userId),
     modelNameIn: (place: Chat) => roster.chosenIn(place).profile.name,
     /** Whether a chat, the whole bot or the given person has used most of today's budget. */
     isNearLimit: (place: Chat, userId?: string) => budgets.isNearLimit(place, userId),

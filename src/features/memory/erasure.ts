@@ -40,6 +40,11 @@ const ERASE_THEIRS = [
   `UPDATE messages SET kind = 'recalled', userName = '', text = '', elements = NULL, quote = NULL WHERE seq ${AMONG}`,
   `UPDATE turns SET userName = '', handedOn = '{}' WHERE askedAt ${AMONG}`,
 ]
+const ERASE_PERSON = [
+  'DELETE FROM job_deeds WHERE job IN (SELECT id FROM jobs WHERE chat = @chat AND userId = @userId)',
+  'DELETE FROM jobs WHERE chat = @chat AND userId = @userId',
+  'DELETE FROM members WHERE chat = @chat AND id = @userId',
+]
 const ERASE_QUOTES = `UPDATE messages SET quote = json_object('id', quote ->> 'id', 'text', '')
   WHERE seq ${AMONG} AND quote IS NOT NULL`
 
@@ -55,6 +60,7 @@ interface Parts {
   logger: Logger
   /** Aborts when the host stops. */
   signal: AbortSignal
+  forgetUsage(chat: Chat, userId: string): void
   onErased(chat: Chat): void
 }
 
@@ -82,17 +88,17 @@ export class Erasure {
 
   /** Erases a person from a chat, up to message `lastSeq`. Gives false if that is still going on after a while. */
   erase(chat: Chat, userId: string, lastSeq: number): Promise<boolean> {
-    const { store, facts, profiles, activity, clock } = this.#parts
+    const { store, facts, profiles, activity, clock, forgetUsage } = this.#parts
     store.write('REPLACE INTO erasures VALUES (?, ?, ?)', chat.id, userId, lastSeq)
-    for (const work of activity.in(chat))
-      if (work.about.userId === userId && work.about.kind === 'turn') work.stop('stopped')
+    for (const work of activity.in(chat)) if (work.about.userId === userId) work.stop('stopped')
+    for (const change of ERASE_PERSON) store.write(change, { chat: chat.id, userId })
+    forgetUsage(chat, userId)
     facts.removeAllOf(chat, userId)
     profiles.remove(chat, userId)
     // Nobody can tell any more who wrote what retention has deleted.
     const sql =
       'DELETE FROM summaries WHERE chat = @chat AND since < (SELECT min(seq) FROM messages WHERE chat = @chat)'
     store.write(sql, { chat: chat.id })
-    store.commit()
     return within(clock, REPLY_WAIT_MS, this.#finish(chat, userId, lastSeq)).catch(() => false)
   }
 
@@ -101,6 +107,7 @@ export class Erasure {
     try {
       await this.#lanes.run(chat.sessionId, async () => {
         await setImmediate(undefined, { signal })
+        store.commit()
         await this.#eraseMessages(chat, userId, lastSeq)
         await remains.clearPictures(signal)
         await remains.awaitIndex(chat, signal)

@@ -4,11 +4,13 @@ import type { Store } from '../../store/store.ts'
 import { messageOf } from '../../text/errors.ts'
 import type { Clock } from '../../time/clock.ts'
 import { pause } from '../../time/waiting.ts'
+import { dayOf } from '../search/dates.ts'
 import type { Remains } from './remains.ts'
 
 const DAY_MS = 24 * 60 * 60_000
 const FIRST_SWEEP_MS = 60_000
 const SWEEP_EVERY_MS = 60 * 60_000
+const TASK_DAYS = 30
 const WRITE_ROWS = 100
 
 const AMONG = 'IN (SELECT value FROM json_each(@seqs))'
@@ -62,11 +64,22 @@ async function deleteFacts({ store, signal }: Parts, cutoff: number): Promise<vo
   store.write('DELETE FROM profiles WHERE updatedAt < ?', cutoff)
 }
 
+/** Other turns go with their message. One that a job or trigger started has none. */
+async function deleteEndedTasks({ store, signal }: Parts, chat: number, cutoff: number): Promise<void> {
+  const old = `SELECT id FROM turns WHERE chat = ? AND askedAt IS NULL AND outcome IS NOT NULL AND createdAt < ?`
+  do await setImmediate(undefined, { signal })
+  while (store.write(`DELETE FROM turns WHERE id IN (${old} LIMIT ${WRITE_ROWS})`, chat, cutoff).changes)
+}
+
 async function sweep(parts: Parts): Promise<void> {
   const { store, remains, clock, signal, messageDays, factDays } = parts
+  const chats = store.all<{ id: number }>('SELECT id FROM chats')
+  const taskDays = Math.min(messageDays || TASK_DAYS, TASK_DAYS)
+  for (const { id } of chats) await deleteEndedTasks(parts, id, clock.now() - taskDays * DAY_MS)
   if (messageDays) {
     const cutoff = clock.now() - messageDays * DAY_MS
-    for (const { id } of store.all<{ id: number }>('SELECT id FROM chats')) await deleteMessages(parts, id, cutoff)
+    for (const { id } of chats) await deleteMessages(parts, id, cutoff)
+    store.write('DELETE FROM search_days WHERE day < ?', dayOf(cutoff))
     store.write('DELETE FROM summaries WHERE updatedAt < ?', cutoff)
     store.write("DELETE FROM traces WHERE root ->> 'startedAt' < ?", cutoff)
   }

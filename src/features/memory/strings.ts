@@ -36,12 +36,12 @@ export const memoryStrings = defineStrings('memory', {
     emoji_many: 'many emoji',
     forgetUsage:
       '{prefix}forget and a number or some words removes one fact. {prefix}forget profile clears your tags and preferences. ' +
-      '{prefix}forget all erases all your facts and messages here, for good.',
+      '{prefix}forget all erases all your facts, messages and schedules here, for good.',
     noSuchFact: 'I have no such fact about you. {prefix}memory lists them.',
     whichFact: 'Several facts fit. Say {prefix}forget and the number of one:',
     forgotFact: 'Fact {number} is forgotten.',
     forgotProfile: 'Your tags and preferences are cleared.',
-    forgotAll: 'I have erased your facts, profile and messages in this chat, and my answers to you.',
+    forgotAll: 'I have erased your facts, profile, messages and schedules in this chat, and my answers to you.',
     erasingLater:
       'I am erasing your facts, profile and messages in this chat. It takes a while, and will finish by itself.',
   },
@@ -80,12 +80,12 @@ export const memoryStrings = defineStrings('memory', {
     emoji_many: '多用表情',
     forgetUsage:
       '{prefix}forget 加编号或关键词：删除一条。{prefix}forget profile：清除你的标签和偏好。' +
-      '{prefix}forget all：永久删除你在这里的全部记忆和消息。',
+      '{prefix}forget all：永久删除你在这里的全部记忆、消息和定时任务。',
     noSuchFact: '没有这条关于你的记忆。发送 {prefix}memory 可查看列表。',
     whichFact: '有好几条符合。请发送 {prefix}forget 加其中一条的编号：',
     forgotFact: '第 {number} 条已忘记。',
     forgotProfile: '你的标签和偏好已清除。',
-    forgotAll: '你在这里的记忆、画像和消息，以及我对你的回答，都已删除。',
+    forgotAll: '你在这里的记忆、画像、消息和定时任务，以及我对你的回答，都已删除。',
     erasingLater: '正在删除你在这里的记忆、画像和消息。需要一些时间，会自动完成。',
   },
 })
