@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { folder, never } from './support/bot.ts'
 import { callsTool, says } from './support/model-server.ts'
@@ -88,58 +87,4 @@ test('a turn that keeps crashing the process is set aside', async () => {
     run = await start()
   }
   await expect.poll(() => qq.texts).toEqual([expect.stringContaining('set it aside')])
-})
-
-const KILLS = Number(process.env.CRASH_KILLS ?? 12)
-const SEED = Number(process.env.CRASH_SEED ?? 20_270_102)
-
-test(`${KILLS} kills at random moments lose no question and repeat no tool call (seed ${SEED})`, {
-  timeout: KILLS * 20_000,
-}, async () => {
-  let state = SEED
-  const random = (below: number) => {
-    state = (state * 48_271) % 2_147_483_647
-    return state % below
-  }
-  const { site, qq, model, start } = await onebotSite()
-  const run =
-    "appendFileSync('runs', input.text + '\\n'); await new Promise((resolve) => setTimeout(resolve, 10)); return 'done'"
-  site.write('data/tools/charge.ts', folder('charge', run, { top }))
-  model.answer = async ({ asked, results }) => {
-    const question = asked.split(' ').at(-1)
-    await sleep(Number(question.slice(1)) % 30)
-    return results.length < 2 ? callsTool('charge', { text: `${question}.${results.length}` }) : says(question)
-  }
-
-  const events = []
-  const unanswered = () => events.filter(({ question }) => !qq.texts.includes(question))
-  async function restart() {
-    const bot = await start()
-    // What was still on the wire is the platform's to replay. Some of it is already stored.
-    for (const { event } of unanswered()) qq.emit(event)
-    return bot
-  }
-  const inFlightAtKill = new Set()
-  for (let kill = 0; kill < KILLS; kill++) {
-    const bot = await restart()
-    await expect.poll(unanswered).toEqual([])
-    for (let count = 3 + random(8); count > 0; count--) {
-      const question = `q${events.length}`
-      events.push({ question, event: qq.mention(question, { group: 1 + random(3), user: 1 + random(4) }) })
-      await sleep(random(30))
-    }
-    await sleep(random(100))
-    await bot.kill()
-    for (const { elements } of site.sql('SELECT elements FROM outbox')) inFlightAtKill.add(/q\d+/.exec(elements)[0])
-  }
-  await restart()
-  await expect.poll(unanswered).toEqual([])
-
-  const repeated = (list: string[]) => list.filter((item, index) => list.indexOf(item) !== index)
-  expect(repeated(site.read('runs').trim().split('\n'))).toEqual([])
-  expect(repeated(qq.texts).filter((question) => !inFlightAtKill.has(question))).toEqual([])
-  expect(site.sql('SELECT outcome, count(*) AS count FROM turns GROUP BY 1')).toEqual([
-    { outcome: 'answered', count: events.length },
-  ])
-  expect(site.sql('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }])
 })

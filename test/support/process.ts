@@ -104,9 +104,9 @@ export async function onebotSite(settings: object = {}) {
   const qq = await new OneBotPeer().serve()
   const model = await startModelServer()
   const site = new Site({ ...qq.env, ...model.env, ...settings })
-  async function start() {
+  async function start(env = {}) {
     qq.drop()
-    const run = site.spawn()
+    const run = site.spawn(['start'], env)
     await expect.poll(() => qq.isOnline || run.child.exitCode !== null || run.child.signalCode !== null).toBe(true)
     return run
   }

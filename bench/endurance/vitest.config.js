@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config'
+import suite from '../../vitest.config.js'
+
+export default defineConfig({
+  test: {
+    ...suite.test,
+    include: ['bench/endurance/full.ts'],
+    testTimeout: 30 * 60_000,
+    disableConsoleIntercept: true,
+  },
+})
