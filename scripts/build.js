@@ -64,7 +64,18 @@ const { metafile } = await build({
   metafile: true,
   plugins: [sharedPackages],
 })
-writeLicences(metafile)
+
+const browser = await build({
+  entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((file) => `src/console/web/${file}`),
+  outdir: 'dist/console',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  charset: 'utf8',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  metafile: true,
+})
+writeLicences({ inputs: { ...metafile.inputs, ...browser.metafile.inputs } })
 
 if (!process.argv.includes('--fast')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' })

@@ -5,13 +5,26 @@ import ts from 'typescript'
 
 /** From the top down. Each may import itself and those after it. */
 const LAYERS = [
-  ...['cli', 'testing', 'library', 'app.ts', 'plugin.ts', 'wiring', 'host.ts', 'features', 'turn', 'toolbox', 'agent'],
+  ...[
+    'cli',
+    'testing',
+    'library',
+    'app.ts',
+    'plugin.ts',
+    'wiring',
+    'console',
+    'host.ts',
+    'features',
+    'turn',
+    'toolbox',
+    'agent',
+  ],
   ...['models', 'chat', 'trace', 'history', 'store', 'config', 'time', 'text', 'index.ts', 'sdk'],
 ]
 
 const sourcesIn = (dir) =>
   readdirSync(dir, { recursive: true })
-    .filter((path) => path.endsWith('.ts') && !path.includes('node_modules'))
+    .filter((path) => /\.tsx?$/.test(path) && !path.includes('node_modules'))
     .map((path) => join(dir, path))
 
 const targetsOf = (file) =>

@@ -88,6 +88,7 @@ export class Requests {
         'gen_ai.provider.name': PROVIDER_NAMES[profile.provider] ?? profile.provider,
         'gen_ai.request.model': profile.name,
         'chimein.purpose': caller.purpose,
+        request,
       })
       const settle = (usage: Usage | undefined, fault?: unknown) => {
         if (usage) meter.record(caller, profile, usage)

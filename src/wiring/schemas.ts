@@ -1,5 +1,6 @@
 import { preferenceSchema } from '../features/preferences/preferences.ts'
 import { traceSchema } from '../features/tracing/local.ts'
+import { forgettingSchema } from '../features/tracing/recent-prompts.ts'
 import { triggerSchema } from '../features/triggers/schema.ts'
 import { claimSchema } from '../history/claims.ts'
 import { contextSchema } from '../history/contexts.ts'
@@ -23,4 +24,5 @@ export const SCHEMAS = [
   preferenceSchema,
   triggerSchema,
   traceSchema,
+  forgettingSchema,
 ]

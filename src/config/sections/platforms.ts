@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { choice, field, httpUrl, list, whole } from '../fields.ts'
+import { boolean, choice, field, httpUrl, list, whole } from '../fields.ts'
 
 const adapter = z
   .string()
@@ -94,12 +94,21 @@ export const platforms = {
     example: 'napcat,deepseek.com',
   }),
   SERVER_HOST: field(z.string().default('127.0.0.1'), {
-    about: 'The address to listen on. Nothing listens unless a platform needs it.',
+    about: 'The address to listen on, for the console, `/healthz`, webhooks and reverse WebSockets.',
     example: '127.0.0.1',
   }),
   SERVER_PORT: field(whole(0, 65_535).default(5140), { about: '0 picks a free port.', example: '5140' }),
   SERVER_URL: field(httpUrl().optional(), {
     about: 'The public address that leads to `SERVER_HOST` and `SERVER_PORT`, for webhooks.',
+    example: 'https://bot.example.org',
+  }),
+  CONSOLE: field(boolean().optional(), {
+    about: 'Whether to serve the web console. `/healthz` stays without it.',
+    example: 'true',
+    fallback: '`true` for `chimein start`, else `false`',
+  }),
+  CONSOLE_URL: field(httpUrl().optional(), {
+    about: "The console's address, where that isn't loopback: behind a reverse proxy, say. No other name is served.",
     example: 'https://bot.example.org',
   }),
   SEND_INTERVAL_MS: field(whole(0).optional(), {

@@ -1,17 +1,16 @@
 import type { Chat } from '../../history/chats.ts'
 import type { People } from '../../history/people.ts'
-import { oneLine } from '../../text/clip.ts'
 import { Refusal } from '../../text/errors.ts'
 import type { Speak } from '../../text/strings.ts'
 import type { Zone } from '../../time/zone.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
+import { describeProfile, sourceOf } from './describe.ts'
 import type { Facts, StoredFact } from './facts.ts'
 import type { Keeper } from './keeper.ts'
 import type { Profiles } from './profiles.ts'
-import { type MemoryString, memoryStrings } from './strings.ts'
+import type { MemoryString } from './strings.ts'
 
 const PAGE_FACTS = 20
-const NAME_CHARACTERS = 32
 
 interface Parts {
   facts: Facts
@@ -27,18 +26,13 @@ interface Parts {
 const fold = (text: string) => text.normalize('NFKC').toLowerCase()
 
 /** `/remember`, `/memory` and `/forget`. Each acts on its caller alone. */
-export function memoryCommands({ facts, profiles, keeper, people, zone, speak, erase }: Parts): CommandSpec[] {
+export function memoryCommands(parts: Parts): CommandSpec[] {
+  const { facts, profiles, keeper, zone, speak, erase } = parts
   const factsOf = ({ chat, userId }: Caller) => facts.about(chat, userId).sort((a, b) => a.number - b.number)
 
-  function lineOf(chat: Chat, { number, text, source, claimedBy, updatedAt }: StoredFact): string {
-    const name = claimedBy && oneLine(people.get(chat, claimedBy)?.name ?? claimedBy, NAME_CHARACTERS)
-    const origin = name ? speak('claimed', { name }) : speak(source)
-    return speak('fact', { number, text, source: origin, day: zone.day(updatedAt) })
-  }
-
-  function nameOf({ kind, value }: { kind: string; value: string }): string {
-    const key = `${kind}_${value}`
-    return key in memoryStrings.en ? speak(key as MemoryString) : `${kind}: ${value}`
+  function lineOf(chat: Chat, fact: StoredFact): string {
+    const { number, text, updatedAt } = fact
+    return speak('fact', { number, text, source: sourceOf(parts, chat, fact), day: zone.day(updatedAt) })
   }
 
   function remember({ chat, userId, message }: Caller, words: string[]): string {
@@ -55,13 +49,9 @@ export function memoryCommands({ facts, profiles, keeper, people, zone, speak, e
     const all = factsOf(caller)
     const pages = Math.ceil(all.length / PAGE_FACTS)
     const page = Math.max(1, Math.min(Math.floor(Number(wanted)) || 1, pages))
-    const { tags, rapport } = profiles.impressionOf(chat, userId)
-    const preferences = profiles.preferencesOf(chat, userId).map(nameOf)
     const lines = all.slice((page - 1) * PAGE_FACTS, page * PAGE_FACTS).map((fact) => lineOf(chat, fact))
     if (pages > 1) lines.push(speak('more', { page, pages }))
-    if (tags.length) lines.push(speak('tags', { tags: tags.join(', ') }))
-    if (rapport !== 'new') lines.push(speak('rapport', { rapport: speak(rapport) }))
-    if (preferences.length) lines.push(speak('preferences', { preferences: preferences.join(', ') }))
+    lines.push(...describeProfile(parts, chat, userId))
     return (lines.length ? [speak('heading'), ...lines, speak('forgetUsage')] : [speak('nothing')]).join('\n')
   }
 

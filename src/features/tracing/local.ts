@@ -16,6 +16,7 @@ export const traceSchema: Schema = {
        askedAt INTEGER, -- the seq of the message that started it
        root TEXT NOT NULL -- JSON
      ) STRICT`,
+    'ALTER TABLE traces ADD COLUMN requestId TEXT',
   ],
 }
 
@@ -23,6 +24,8 @@ const MOST_TRACES = 2000
 const PRUNE_EVERY = 100
 const MOST_CHARACTERS = 16_000
 const FACT_CHARACTERS = 300
+// What was said is in the history, where a recall reaches it.
+const UNSTORED = new Set(['input', 'text', 'request'])
 // Not JSON, since an artifact may be huge or circular.
 const INSPECT = { depth: 2, maxArrayLength: 10, breakLength: Number.POSITIVE_INFINITY }
 
@@ -35,6 +38,22 @@ export interface StoredSpan {
   facts: Record<string, string | number | boolean>
   error?: string
   children?: StoredSpan[]
+}
+
+export const flatten = (span: StoredSpan): StoredSpan[] => [span, ...(span.children ?? []).flatMap(flatten)]
+
+/** What all of a trace's model calls came to. */
+export function usageOf(trace: StoredSpan) {
+  const calls = flatten(trace).filter(({ kind }) => kind === 'model')
+  const total = (fact: string) => calls.reduce((sum, { facts }) => sum + Number(facts[fact] ?? 0), 0)
+  return {
+    names: [...new Set(calls.map(({ name }) => name))].join(', '),
+    calls: calls.length,
+    input: total('gen_ai.usage.input_tokens'),
+    cached: total('gen_ai.usage.cache_read.input_tokens'),
+    output: total('gen_ai.usage.output_tokens'),
+    cost: total('chimein.cost'),
+  }
 }
 
 const rootOf = (span: Span): Span => (span.parent ? rootOf(span.parent) : span)
@@ -79,6 +98,19 @@ export class LocalTraces {
     return [...open, ...rows.map(({ root }): StoredSpan => JSON.parse(root))].find(fits)
   }
 
+  /** The newest trace of each of these turns or jobs, by `requestId`. */
+  async of(requestIds: string[]): Promise<Map<string, StoredSpan>> {
+    // First, since one that ends during the scan would be in neither place.
+    const open = [...this.#open]
+      .filter(({ subject }) => requestIds.includes(subject.requestId))
+      .map((root) => [root.subject.requestId, this.#toStored(root, true)] as const)
+    const rows = await this.#parts.store.scan<{ requestId: string; root: string }>(
+      'SELECT requestId, root FROM traces WHERE requestId IN (SELECT value FROM json_each(?)) ORDER BY id',
+      JSON.stringify(requestIds),
+    )
+    return new Map([...rows.map(({ requestId, root }) => [requestId, JSON.parse(root)] as const), ...open])
+  }
+
   #save(root: Span): void {
     const { store, logger } = this.#parts
     let json = JSON.stringify(this.#toStored(root, true))
@@ -90,11 +122,12 @@ export class LocalTraces {
     }
     try {
       const id = store.insert(
-        'INSERT OR REPLACE INTO traces VALUES (?, ?, ?, ?)',
+        'INSERT OR REPLACE INTO traces VALUES (?, ?, ?, ?, ?)',
         this.#ids.get(root) ?? null,
         root.subject.chat.id,
         root.facts.askedAt ?? null,
         json,
+        root.subject.requestId,
       )
       this.#ids.set(root, id)
       if (id % PRUNE_EVERY === 0) store.write('DELETE FROM traces WHERE id <= ?', id - MOST_TRACES + PRUNE_EVERY)
@@ -107,8 +140,7 @@ export class LocalTraces {
     const short = (text: string) => clip(this.#parts.redact(text), FACT_CHARACTERS)
     const facts: StoredSpan['facts'] = {}
     for (const [key, value] of Object.entries(span.facts)) {
-      // The question and the answer are in the history, where a recall reaches them.
-      if (value === undefined || value === null || key === 'input' || key === 'text') continue
+      if (value === undefined || value === null || UNSTORED.has(key)) continue
       if (typeof value === 'number' || typeof value === 'boolean') facts[key] = value
       else if (withContent || key.includes('.'))
         facts[key] = short(typeof value === 'string' ? value : inspect(value, INSPECT))

@@ -1,0 +1,86 @@
+import { z } from 'zod'
+import type { JobRecord } from '../../features/jobs/records.ts'
+import { flatten, type StoredSpan } from '../../features/tracing/local.ts'
+import {
+  type ActionRoutes,
+  chatOf,
+  type Desk,
+  excerpt,
+  limitTo,
+  PAGE_ROWS,
+  paged,
+  pageOf,
+  type ReadRoutes,
+  runCommand,
+  whole,
+} from './desk.ts'
+
+const inChat = paged.extend({ chat: whole.optional() })
+
+const only = (chat: number | undefined) => (chat === undefined ? 'true' : 'chat = @chat')
+
+export function workRoutes(desk: Desk): {
+  reads: ReadRoutes<'running' | 'schedules' | 'runs'>
+  actions: ActionRoutes<'cancel'>
+} {
+  const { store, chats, activity, scheduler, names } = desk
+  return {
+    reads: {
+      running: {
+        input: inChat,
+        run({ page = 0, chat }) {
+          const works = activity
+            .all()
+            .filter(({ about, stoppedBy }) => !stoppedBy && about.chat.id === (chat ?? about.chat.id))
+          works.sort((a, b) => a.span.startedAt - b.span.startedAt)
+          return pageOf(works.slice(page * PAGE_ROWS), async ({ about, span, tasks }) => ({
+            ...{ id: about.id, userName: about.userName, label: excerpt(desk, about.label), since: span.startedAt },
+            tasks: [...tasks].map(({ label }) => excerpt(desk, String(label))),
+            chat: await names.refTo(about.chat.id),
+          }))
+        },
+      },
+      schedules: {
+        input: inChat,
+        async run({ page, chat }) {
+          const order = 'ORDER BY isSetAside DESC, dueAt, id'
+          const found = await store.scan<Omit<JobRecord, 'chat'> & { chat: number }>(
+            `SELECT * FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ${only(chat)} ${order} ${limitTo(page)}) ${order}`,
+            { chat },
+          )
+          return pageOf(found, async (row) => {
+            const job = { ...row, chat: chats.byId(row.chat) }
+            const state = scheduler.stateOf(job)
+            return {
+              ...{ id: `j${job.id}`, userName: job.userName, label: excerpt(desk, job.label), dueAt: job.dueAt },
+              job: `${job.folder}.${job.name}`,
+              cron: job.cron ? `${job.cron} (${job.timezone})` : undefined,
+              state: state === 'waiting' && !scheduler.hasCodeFor(job) ? 'no-folder' : state,
+              chat: await names.refTo(row.chat),
+            } as const
+          })
+        },
+      },
+      runs: {
+        input: inChat,
+        async run({ page, chat }) {
+          const found = await store.scan<{ id: number; chat: number; root: string }>(
+            `SELECT id, chat, root FROM traces WHERE askedAt IS NULL AND root ->> 'kind' = 'job' AND ${only(chat)}
+             ORDER BY id DESC ${limitTo(page)}`,
+            { chat },
+          )
+          return pageOf(found, async ({ id, chat, root }) => {
+            const trace: StoredSpan = JSON.parse(root)
+            return { id, trace, hasFailed: flatten(trace).some(({ error }) => error), chat: await names.refTo(chat) }
+          })
+        },
+      },
+    },
+    actions: {
+      cancel: {
+        input: z.object({ chat: whole, id: z.string().min(1) }),
+        run: ({ chat, id }) => runCommand(desk, chatOf(desk, chat), ['tasks', 'cancel', id]),
+      },
+    },
+  }
+}

@@ -1,0 +1,92 @@
+import type { Ending, TurnRow } from '../../api.ts'
+import { useRead } from '../client.ts'
+import { compact, duration, moment } from '../format.ts'
+import { ChatFilter, useChatFilter } from '../parts/controls.tsx'
+import { Badge, Card, Heading, Meta, type Tone } from '../parts/layout.tsx'
+import { byAge, List } from '../parts/list.tsx'
+import { link, numberIn, setParams, useRoute } from '../route.ts'
+import { t } from '../words.ts'
+
+export const LIVE_MS = 1500
+
+const TONES: Record<Ending, Tone> = {
+  running: 'busy',
+  answered: 'good',
+  held: 'plain',
+  notice: 'bad',
+  cancelled: 'warn',
+  merged: 'plain',
+}
+
+export const EndingBadge = ({ ending }: { ending: Ending }) => (
+  <Badge tone={TONES[ending]}>{t(`ending.${ending}`)}</Badge>
+)
+
+function Row({ id, at, chat, userName, origin, text, ending, why, ms, usage, tools }: TurnRow) {
+  const isUsual = ending === 'running' || (ending === 'answered' && origin === 'message')
+  return (
+    <a class="row" href={link(`turns/${id}`)}>
+      <div>
+        <p class="line">
+          <bdi class="speaker">{userName}</bdi> {text || <span class="dim">{t('noText')}</span>}
+        </p>
+        <Meta items={[moment(at), chat.name, tools.length > 0 && <code>{tools.join(', ')}</code>, !isUsual && why]} />
+      </div>
+      <div class="end">
+        <EndingBadge ending={ending} />
+        <Meta
+          items={[
+            ms !== undefined && duration(ms),
+            usage?.input ? t('tokenCount', compact(usage.input + usage.output)) : '',
+          ]}
+        />
+      </div>
+    </a>
+  )
+}
+
+export function Turns() {
+  const { params } = useRoute()
+  const [chat, before, ending] = [useChatFilter(), numberIn(params.before), params.ending as Ending | undefined]
+  const reading = useRead('turns', { chat, before, ending }, LIVE_MS)
+  return (
+    <>
+      <Heading
+        title={t('turns')}
+        note={before === undefined && !reading.error && <span class="status good">{t('live')}</span>}
+      >
+        {chat !== undefined && <a href={link(`chats/${chat}/messages`)}>{t('unaddressed')}</a>}
+        <ChatFilter />
+        <select
+          aria-label={t('ending')}
+          value={ending ?? ''}
+          onChange={({ currentTarget }) => setParams({ ending: currentTarget.value })}
+        >
+          <option value="">{t('anyEnding')}</option>
+          {(Object.keys(TONES) as Ending[]).map((each) => (
+            <option key={each} value={each}>
+              {t(`ending.${each}`)}
+            </option>
+          ))}
+        </select>
+      </Heading>
+      <Card>
+        <List
+          reading={reading}
+          paging={byAge<TurnRow>(
+            before,
+            (before) => setParams({ before }),
+            ({ id }) => id,
+          )}
+          empty={t(ending ? 'noMatch' : 'noTurns')}
+        >
+          {(turn) => (
+            <li key={turn.id}>
+              <Row {...turn} />
+            </li>
+          )}
+        </List>
+      </Card>
+    </>
+  )
+}

@@ -1,0 +1,126 @@
+import { useState } from 'preact/hooks'
+import type { WorkRow } from '../../api.ts'
+import { act, useRead } from '../client.ts'
+import { duration, moment } from '../format.ts'
+import { ChatFilter, useChatFilter } from '../parts/controls.tsx'
+import { Badge, Card, Heading, Meta } from '../parts/layout.tsx'
+import { byNumber, List } from '../parts/list.tsx'
+import { askFirst } from '../parts/notices.tsx'
+import { Waterfall } from '../parts/waterfall.tsx'
+import { link } from '../route.ts'
+import { t } from '../words.ts'
+import { LIVE_MS } from './turns.tsx'
+
+interface Props {
+  chat: number | undefined
+}
+
+const Cancel = ({ id, chat, label }: WorkRow) => (
+  <button
+    type="button"
+    class="danger"
+    onClick={() =>
+      askFirst(t('cancelAsk', `${id} · ${label}`), t('cancelIt'), () => act('cancel', { chat: chat.id, id }))
+    }
+  >
+    {t('cancel')}
+  </button>
+)
+
+function Running({ chat }: Props) {
+  const [page, setPage] = useState(0)
+  return (
+    <Card title={t('runningNow')}>
+      <List
+        reading={useRead('running', { chat, page }, LIVE_MS)}
+        paging={byNumber(page, setPage)}
+        empty={t('nothingRuns')}
+      >
+        {(work) => (
+          <li key={work.id} class="row">
+            <div>
+              <p class="said">
+                {work.id.startsWith('t') ? (
+                  <a href={link(`turns/${work.id.slice(1)}`)}>{work.label || work.id}</a>
+                ) : (
+                  work.label
+                )}{' '}
+                {work.tasks.map((task, index) => (
+                  <Badge key={index} tone="busy">
+                    {task}
+                  </Badge>
+                ))}
+              </p>
+              <Meta items={[work.id, moment(work.since), work.chat.name, work.userName]} />
+            </div>
+            <Cancel {...work} />
+          </li>
+        )}
+      </List>
+    </Card>
+  )
+}
+
+function Schedules({ chat }: Props) {
+  const [page, setPage] = useState(0)
+  return (
+    <Card title={t('schedules')}>
+      <List reading={useRead('schedules', { chat, page })} paging={byNumber(page, setPage)} empty={t('noSchedules')}>
+        {(job) => (
+          <li key={job.id} class="row">
+            <div>
+              <p class="said">
+                <span class="speaker">{moment(job.dueAt)}</span> {job.label}{' '}
+                {job.state !== 'waiting' && (
+                  <Badge tone={job.state === 'running' ? 'busy' : 'bad'}>{t(`job.${job.state}`)}</Badge>
+                )}
+              </p>
+              <Meta items={[job.id, job.chat.name, job.userName, job.job, job.cron && <code>{job.cron}</code>]} />
+            </div>
+            <Cancel {...job} />
+          </li>
+        )}
+      </List>
+    </Card>
+  )
+}
+
+function Runs({ chat }: Props) {
+  const [page, setPage] = useState(0)
+  return (
+    <Card title={t('runs')}>
+      <List reading={useRead('runs', { chat, page })} paging={byNumber(page, setPage)} empty={t('noRuns')}>
+        {({ id, chat, trace, hasFailed }) => (
+          <li key={id}>
+            <details>
+              <summary class="row">
+                <div>
+                  <p class="line">{trace.name}</p>
+                  <Meta items={[moment(trace.startedAt), chat.name, duration(trace.ms ?? 0)]} />
+                </div>
+                <Badge tone={hasFailed ? 'bad' : 'good'}>{t(hasFailed ? 'failed' : 'done')}</Badge>
+              </summary>
+              <Waterfall trace={trace} />
+            </details>
+          </li>
+        )}
+      </List>
+    </Card>
+  )
+}
+
+export function Work() {
+  const chat = useChatFilter()
+  return (
+    <>
+      <Heading title={t('work')}>
+        <ChatFilter />
+      </Heading>
+      <div key={chat} class="stack">
+        <Running chat={chat} />
+        <Schedules chat={chat} />
+        <Runs chat={chat} />
+      </div>
+    </>
+  )
+}
