@@ -22,6 +22,10 @@ export interface Compiled {
   packages: Set<string>
 }
 
+/** `import.meta.resolve`. It finds the host's packages too, which a folder's worker or child process can't. */
+const RESOLVE = `const $resolve = (id, dir) =>
+  require('node:url').pathToFileURL(require.resolve(id, { paths: [dir, ${JSON.stringify(HOST_DIR)}] })).href;`
+
 /** Gives each file its own `import.meta`, on its first line so that line numbers hold. */
 const ownLocation: Esbuild.Plugin = {
   name: 'own-location',
@@ -29,7 +33,8 @@ const ownLocation: Esbuild.Plugin = {
     build.onLoad({ filter: /\.[cm]?[jt]sx?$/i, namespace: 'file' }, async ({ path }) => {
       const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) })
       const source = new TextDecoder().decode(await readFile(path)).replace(/^#!.*/, '')
-      return { contents: `const $meta = ${meta};${source}`, loader: LOADERS[extname(path).toLowerCase()] ?? 'js' }
+      const prelude = `const $meta = { resolve: (id) => $resolve(id, $meta.dirname), ${meta.slice(1)};`
+      return { contents: prelude + source, loader: LOADERS[extname(path).toLowerCase()] ?? 'js' }
     })
   },
 }
@@ -105,6 +110,7 @@ export async function compile(entry: string): Promise<Compiled> {
       conditions: [],
       tsconfigRaw: {},
       keepNames: true,
+      banner: { js: RESOLVE },
       sourcemap: 'external',
       sourcesContent: false,
       logLevel: 'silent',
