@@ -53,6 +53,7 @@ export async function startApp(
     await koishi.start()
     await host.start()
     for (const connect of connectors) adapters.push(await connect(koishi))
+    if (options.listens || options.settings.CONSOLE) await host.parts.listen()
   } catch (error) {
     await stop(0)
     throw error

@@ -42,6 +42,8 @@ export interface HostParts {
   /** What runs beside the turns, each as the function that stops it. */
   services: (Stop | Promise<Stop>)[]
   // The rest are for entry points.
+  /** Opens the port for `/healthz` and the console. */
+  listen(): Promise<void>
   translate: Translator
   chats: Chats
   sessions: Sessions

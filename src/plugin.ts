@@ -3,6 +3,7 @@ import type { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import { namePattern } from './chat/address.ts'
 import type { Environment } from './config/environment.ts'
 import type { Settings } from './config/schema.ts'
+import { listen } from './console/listen.ts'
 import { aiCommand } from './features/commands/ai.ts'
 import { createCommands } from './features/commands/commands.ts'
 import { helpCommand } from './features/commands/help.ts'
@@ -54,6 +55,8 @@ export interface PluginOptions {
   model?: BaseChatModel
   /** Whether the Koishi app is someone else's. */
   isGuest?: boolean
+  /** Whether to open the port for `/healthz` and the console where `CONSOLE` doesn't ask for it. */
+  listens?: boolean
 }
 
 /** Chimein as a Koishi plugin: the wiring, from the database up. Throws a `SetupError` on what the operator must mend. */
@@ -129,7 +132,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     onRecorded: memory.hear,
     takeUp: sense.sense.takeUp,
   })
-  const { triggers, choices, mount } = wirePlugins(base, chat, work, memory, sense, intake)
+  const { triggers, choices, panels, mount } = wirePlugins(base, chat, work, memory, sense, intake)
   const sessions = new Sessions({ store, contexts: base.contexts, forget: memory.forgetContext })
   const traces = new LocalTraces({ store, tracer, logger, redact: environment.redact })
 
@@ -154,7 +157,15 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     createCommands(koishi, { intake, people, outbox, guardrails, group: isGuest ? GUEST_GROUP : undefined }),
   )
 
-  const host = new Host({
+  const inspected = {
+    accounts: chat.accounts,
+    roster: models.roster,
+    prompts: models.prompts,
+    traces,
+    panels,
+    commands,
+  }
+  const host: Host = new Host({
     ...{
       store,
       toolbox,
@@ -179,6 +190,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     modelNameIn: models.modelNameIn,
     mcp: abilities.mcp,
     skills: abilities.skills,
+    listen: () => listen({ ...base, ...host.parts, ...inspected }),
     checkProviders: models.checkProviders,
     services: [
       sense.stop,

@@ -64,7 +64,9 @@ export interface Prompt {
 
 export interface ToolRow {
   name: string
-  state: 'ready' | 'stale' | 'out' | 'loading'
+  /** What its switch goes by, if it has one. */
+  bundle?: string
+  state: 'ready' | 'stale' | 'out' | 'loading' | 'connecting' | 'down' | 'invalid' | 'off'
   why?: string
   /** The error's own words, after the file and line. */
   detail?: string
@@ -122,7 +124,12 @@ export interface Reads {
     days: (Usage & { day: string })[]
     chats: (Usage & { chat: ChatRef })[]
   }
-  tools(query: { chat?: number }): { folders: ToolRow[] }
+  tools(query: { chat?: number }): {
+    folders: ToolRow[]
+    servers: ToolRow[]
+    serversProblem?: string
+    skills: ToolRow[]
+  }
   turns(query: { before?: number; chat?: number; ending?: Ending }): Page<TurnRow>
   turn(query: { id: number }): TurnRow & { replies: string[]; trace?: Span; prompt?: Prompt; now: number }
   chats(
@@ -164,6 +171,7 @@ export interface Reads {
 /** `POST api/NAME` with a JSON body. Each answers with words for the operator, if it has any. */
 export interface Actions {
   configure: { chat: number } & Partial<ChatSettings>
+  restartServer: { name: string }
   switchTool: { chat: number; name: string; isOn: boolean }
   forget: { chat: number; user: string; what: number | 'profile' | 'all' }
   cancel: { chat: number; id: string }

@@ -80,6 +80,7 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   return {
     models,
     prompts,
+    roster,
     budgets,
     ledger,
     providers,

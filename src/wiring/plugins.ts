@@ -1,4 +1,5 @@
 import { traitsOf } from '../chat/platforms.ts'
+import { Panels } from '../features/panels/panels.ts'
 import { Buttons } from '../features/plugins/buttons.ts'
 import { Listeners } from '../features/plugins/events.ts'
 import { holdEvents } from '../features/plugins/hold.ts'
@@ -56,9 +57,15 @@ export function wirePlugins(
     buttons,
     triggers,
     choices,
+    panels: new Panels(),
     listeners: new Listeners(tracer),
     memoryRegistrations: memory.registrationsOf,
   }
   const contextOf = (folder: Folder, scope: Context) => createPluginContext(parts, folder, scope)
-  return { triggers, choices, mount: (folder: Folder) => mountFolder({ intake, clock, contextOf }, folder) }
+  return {
+    triggers,
+    choices,
+    panels: parts.panels,
+    mount: (folder: Folder) => mountFolder({ intake, clock, contextOf }, folder),
+  }
 }

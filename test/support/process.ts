@@ -59,6 +59,7 @@ export class Site {
       REPLY_PROBABILITY: 0,
       FOLLOW_UP_SECONDS: 0,
       MEMORY_LEARNING: false,
+      SERVER_PORT: 0,
       ...settings,
     }).map(([name, value]) => `${name}=${value}\n`)
     this.write('.env', lines.join(''))

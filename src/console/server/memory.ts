@@ -48,14 +48,12 @@ export function memoryRoutes(desk: Desk): { reads: ReadRoutes<'members' | 'memor
           const chat = chatOf(desk, id)
           return {
             name: people.get(chat, user)?.name || user,
-            facts: facts
-              .about(chat, user)
-              .map((fact) => ({
-                id: fact.id,
-                text: fact.text,
-                source: sourceOf(parts, chat, fact),
-                at: fact.updatedAt,
-              })),
+            facts: facts.about(chat, user).map((fact) => ({
+              id: fact.id,
+              text: fact.text,
+              source: sourceOf(parts, chat, fact),
+              at: fact.updatedAt,
+            })),
             profile: describeProfile(parts, chat, user),
           }
         },

@@ -7,12 +7,21 @@ import { t } from '../words.ts'
 
 const EVERY_MS = 2000
 
-const TONES: Record<ToolRow['state'], Tone> = { ready: 'good', stale: 'warn', out: 'bad', loading: 'busy' }
+const TONES: Record<ToolRow['state'], Tone> = {
+  ready: 'good',
+  stale: 'warn',
+  out: 'bad',
+  loading: 'busy',
+  connecting: 'busy',
+  down: 'bad',
+  invalid: 'bad',
+  off: 'plain',
+}
 
 function Rows({ tools, chat }: { tools: ToolRow[]; chat: number | undefined }) {
   return (
     <ul class="rows">
-      {tools.map(({ name, state, why, detail, brings, offIn, isOn }) => (
+      {tools.map(({ name, bundle, state, why, detail, brings, offIn, isOn }) => (
         <li key={name} class="row">
           <div>
             <p class="said">
@@ -24,11 +33,16 @@ function Rows({ tools, chat }: { tools: ToolRow[]; chat: number | undefined }) {
               items={[brings.length > 0 && <code>{brings.join(', ')}</code>, offIn > 0 && t('offIn', count(offIn))]}
             />
           </div>
-          {chat !== undefined && isOn !== undefined && (
+          {state === 'down' && (
+            <button type="button" onClick={() => act('restartServer', { name }, t('done'))}>
+              {t('retry')}
+            </button>
+          )}
+          {chat !== undefined && bundle && isOn !== undefined && (
             <Switch
               isOn={isOn}
               label={t('offerHere', name)}
-              onChange={(isOn) => act('switchTool', { chat, name, isOn })}
+              onChange={(isOn) => act('switchTool', { chat, name: bundle, isOn })}
             />
           )}
         </li>
@@ -41,10 +55,21 @@ function Rows({ tools, chat }: { tools: ToolRow[]; chat: number | undefined }) {
 export function ToolLists({ chat }: { chat: number | undefined }) {
   return (
     <Loaded reading={useRead('tools', { chat }, EVERY_MS)}>
-      {({ folders }) => (
-        <Card title={t('folders')}>
-          {folders.length ? <Rows tools={folders} chat={chat} /> : <Empty>{t('noFolders')}</Empty>}
-        </Card>
+      {({ folders, servers, serversProblem, skills }) => (
+        <>
+          <Card title={t('folders')}>
+            {folders.length ? <Rows tools={folders} chat={chat} /> : <Empty>{t('noFolders')}</Empty>}
+          </Card>
+          <Card title={t('servers')}>
+            {serversProblem && <pre class="fault">{serversProblem}</pre>}
+            {servers.length ? <Rows tools={servers} chat={chat} /> : <Empty>{t('noServers')}</Empty>}
+          </Card>
+          {skills.length > 0 && (
+            <Card title={t('skills')}>
+              <Rows tools={skills} chat={chat} />
+            </Card>
+          )}
+        </>
       )}
     </Loaded>
   )
