@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { type Chats, type Place, sessionIdOf } from '../history/chats.ts'
+import type { People } from '../history/people.ts'
 import { h, type Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
 import type { Accounts } from './accounts.ts'
@@ -11,8 +12,7 @@ interface Parts {
   chats: Chats
   outbox: Outbox
   logger: Logger
-  /** Each as `platform:userId`. */
-  superusers: string[]
+  people: People
 }
 
 /** The way to the people who run the bot. */
@@ -39,7 +39,7 @@ export class Superusers {
   }
 
   async #reachAll(send: (place: Place) => unknown): Promise<boolean> {
-    const told = await Promise.all([...new Set(this.#parts.superusers)].map((entry) => this.#reach(entry, send)))
+    const told = await Promise.all(this.#parts.people.superusers().map((entry) => this.#reach(entry, send)))
     return told.includes(true)
   }
 

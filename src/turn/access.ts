@@ -33,6 +33,8 @@ interface Parts {
   lists: Pick<Settings, 'ALLOWED_GROUPS' | 'BLOCKED_GROUPS' | 'BLOCKED_USERS'>
   /** Whether a text starts with the bot's name or one of its commands. */
   callsBot(text: string): boolean
+  /** Whether a message holds a superuser's one-time code, which is then dealt with. */
+  takesCode(place: Place, user: Universal.User, event: Universal.Event, isBlocked: boolean): boolean
 }
 
 const groupOf = ({ platform, guildId }: Place) => `${platform}:${guildId}`
@@ -65,12 +67,14 @@ export class Access {
   admits(place: Place, user: Universal.User, event: Universal.Event): boolean {
     const { accounts, people, lists } = this.#parts
     if (accounts.isOurs(place.platform, user.id)) return false
-    if (this.allows(place, user.id)) return true
-    if (isDirect(place) || this.#isBlocked(place, user.id)) return false
+    const isBlocked = this.#isBlocked(place, user.id)
+    const isRecordable = !this.#parts.takesCode(place, user, event, isBlocked)
+    if (this.allows(place, user.id)) return isRecordable
+    if (isDirect(place) || isBlocked) return false
     const opens = !lists.ALLOWED_GROUPS.length && people.isSuperuser(place.platform, user.id)
     if (opens) this.#setState(place, 'opened')
     else if (this.#states.get(groupOf(place)) !== 'hinted' && this.#isForBot(place, event)) this.#hint(place)
-    return opens
+    return opens && isRecordable
   }
 
   #isBlocked(place: Place, userId: string | undefined): boolean {

@@ -16,6 +16,7 @@ import { alertWhenOffline } from '../features/platforms/offline-alerts.ts'
 import { isOwnCommand } from '../features/platforms/own-commands.ts'
 import { alertWhenStalled } from '../features/platforms/storage-alerts.ts'
 import { showTyping } from '../features/platforms/typing.ts'
+import { SuperuserCodes } from '../features/superusers/codes.ts'
 import { messagePartsSchema } from '../history/messages.ts'
 import { Access, accessSchema } from '../turn/access.ts'
 import { Gate } from '../turn/gate.ts'
@@ -37,10 +38,21 @@ export function wireChat(base: Base) {
 
   const courier = new Courier({ accounts, mutes, clock, logger, redact, intervalMs: settings.SEND_INTERVAL_MS })
   const outbox = new Outbox({ store, chats, messages, recorder, accounts, mutes, courier, clock, logger, redact })
-  const superusers = new Superusers({ accounts, chats, outbox, logger, superusers: settings.SUPERUSERS })
+  const superusers = new Superusers({ accounts, chats, outbox, logger, people })
+  const codes = new SuperuserCodes({ accounts, chats, people, outbox, superusers, clock, logger, translate })
 
   const callsBot = (text: string) => name.test(text) || isOwnCommand(koishi, settings.COMMAND_PREFIX, text)
-  const access = new Access({ store, accounts, chats, people, outbox, notice, lists: settings, callsBot })
+  const access = new Access({
+    store,
+    accounts,
+    chats,
+    people,
+    outbox,
+    notice,
+    lists: settings,
+    callsBot,
+    takesCode: codes.take,
+  })
   const speakers = new Speakers({ accounts, chats, mutes, clock })
   const inbound = new Inbound({
     ...{ accounts, chats, people, messages, recorder, speakers, pictures, name },
