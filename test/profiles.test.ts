@@ -226,6 +226,15 @@ describe('pictures and voice', () => {
     const [text, picture] = [h.image(await serveFile(Buffer.from('text'))), h.image(await serveFile())]
     await alice.ask([text, ...Array(5).fill(picture)])
     expect(main.requests[0].pictures).toHaveLength(3)
+    expect(main.requests[0].text).toContain('[not shown to you: pic1_4, pic1_5. The limit is 4 pictures')
+  })
+
+  test.each([11, 21])('the model is told of a picture of %d MiB, which it does not get', async (size) => {
+    const { main, alice } = await withBackup()
+    await alice.ask(h.image(await serveFile(Buffer.alloc(size * 2 ** 20, 'GIF89a'))))
+    expect(main.requests).toMatchObject([
+      { pictures: [], text: expect.stringMatching(/not shown to you: pic1\. .*10 MiB/) },
+    ])
   })
 
   test('a model that turns out to be text-only gets placeholders, but a broken picture blinds none', async () => {

@@ -3,6 +3,8 @@ import type { Context } from '../sdk/koishi.ts'
 const MOST_BYTES = 20 * 2 ** 20
 const DOWNLOAD_MS = 20_000
 
+export class TooLarge extends Error {}
+
 export const INLINE_BYTES = /^(?:data:[^,]*;base64,|base64:\/\/)/
 
 /**
@@ -21,7 +23,7 @@ export async function download(http: Context['http'], url = ''): Promise<Buffer 
   } catch {
     return
   }
-  if (size > MOST_BYTES) throw new Error(`the file is larger than ${MOST_BYTES / 2 ** 20} MiB`)
+  if (size > MOST_BYTES) throw new TooLarge(`the file is larger than ${MOST_BYTES / 2 ** 20} MiB`)
   return size ? Buffer.concat(chunks) : undefined
 }
 

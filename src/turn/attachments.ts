@@ -1,3 +1,4 @@
+import { TooLarge } from '../chat/downloads.ts'
 import type { Pictures } from '../chat/pictures.ts'
 import type { Chat } from '../history/chats.ts'
 import type { Messages } from '../history/messages.ts'
@@ -10,6 +11,7 @@ import type { AttachedPicture, Draft } from './draft.ts'
 
 const MOST_PICTURES = 4
 const MOST_BYTES = 10 * 2 ** 20
+const LIMIT = `The limit is ${MOST_PICTURES} pictures and ${MOST_BYTES / 2 ** 20} MiB in all`
 const FETCH_MS = 10_000
 const NEARBY_MESSAGES = 3
 const NEARBY_MS = 5 * 60_000
@@ -53,25 +55,35 @@ export class Attachments {
     if (!wantsPictures && !wantsVoice) return draft
 
     const quoted = quote && messages.byPlatformId(caller.chat, quote.id)
-    const [pictures, spoken, spokenInQuote] = await Promise.all([
-      wantsPictures ? this.#fetch(caller.chat, handles, !named.length) : [],
+    const [{ pictures, pastLimit }, spoken, spokenInQuote] = await Promise.all([
+      this.#fetch(caller.chat, wantsPictures ? handles : [], !named.length),
       this.#withWords(input, asking?.seq, caller, signal),
       this.#withWords(quote?.text ?? '', quoted?.seq, caller, signal),
     ])
-    return { ...draft, pictures, input: spoken, quote: quote && { ...quote, text: spokenInQuote } }
+    // Or the model would make up what they show.
+    const warning = pastLimit.length ? `[not shown to you: ${pastLimit.join(', ')}. ${LIMIT}]\n` : ''
+    return { ...draft, pictures, input: warning + spoken, quote: quote && { ...quote, text: spokenInQuote } }
   }
 
-  async #fetch(chat: Chat, handles: string[], isNearby: boolean): Promise<AttachedPicture[]> {
-    const { pictures, clock } = this.#parts
-    const read = (handle: string) => within(clock, FETCH_MS, pictures.read(chat, handle)).catch(() => undefined)
+  async #fetch(chat: Chat, handles: string[], isNearby: boolean) {
+    const { clock } = this.#parts
+    const read = (handle: string) =>
+      within(clock, FETCH_MS, this.#parts.pictures.read(chat, handle)).catch((error) =>
+        error instanceof TooLarge ? error : undefined,
+      )
     const fetched = await Promise.all(handles.slice(0, MOST_PICTURES).map(read))
+    const pictures: AttachedPicture[] = []
+    const pastLimit = handles.slice(MOST_PICTURES)
     let room = MOST_BYTES
-    return fetched.flatMap((picture, index) => {
-      if (!picture || !TYPES_THAT_MODELS_READ.test(picture.type) || picture.bytes.length > room) return []
-      room -= picture.bytes.length
-      const url = `data:${picture.type};base64,${picture.bytes.toString('base64')}`
-      return { handle: handles[index] as string, url, isNearby }
-    })
+    for (const [index, picture] of fetched.entries()) {
+      const handle = handles[index] as string
+      if (picture instanceof TooLarge || (picture && picture.bytes.length > room)) pastLimit.push(handle)
+      else if (picture && TYPES_THAT_MODELS_READ.test(picture.type)) {
+        room -= picture.bytes.length
+        pictures.push({ handle, url: `data:${picture.type};base64,${picture.bytes.toString('base64')}`, isNearby })
+      }
+    }
+    return { pictures, pastLimit }
   }
 
   async #withWords(text: string, seq: number | undefined, caller: ModelCaller, signal: AbortSignal): Promise<string> {
