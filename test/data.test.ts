@@ -46,7 +46,7 @@ test('what is imported is exported again, and a second import adds nothing', asy
 test('times and names of kinds may be written as other programs do', async () => {
   const site = new Site()
   const line = { type: 'Message', from: 'MEMBER', userId: 42, time: '2020-01-01 08:00:00+0800', text: 'hi' }
-  site.write('in.jsonl', jsonl(CHAT, line))
+  site.write('in.jsonl', jsonl({ ...CHAT, format: '1' }, line))
   await site.run(['import', 'in.jsonl'])
 
   expect(site.sql('SELECT time, kind, userId FROM messages')).toEqual([

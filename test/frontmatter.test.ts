@@ -30,3 +30,7 @@ test.each([
   ['---\nname: a\nName: b\n---', /^line 3: .*unique/],
   ['---\nname:a\n---', /^line 2: .*key: value/],
 ])('names the line and the cause in %j', (text, error) => expect(() => readFrontmatter(text)).toThrow(error))
+
+test.each(['name：tarot', 'name： tarot', 'name:\u00a0tarot'])('%s is read as it looks', (line) => {
+  expect(readFrontmatter(`---\n${line}\nother: x\n---\n`).fields).toEqual({ name: 'tarot', other: 'x' })
+})

@@ -25,7 +25,9 @@ const time = z
 
 const LINES = {
   chat: z.object({
-    format: z.literal(FORMAT, { error: `must be ${FORMAT}. A later format needs a newer Chimein` }).default(FORMAT),
+    format: z
+      .literal([FORMAT, `${FORMAT}`], { error: `must be ${FORMAT}. A later format needs a newer Chimein` })
+      .default(FORMAT),
     platform: z.string().min(1).toLowerCase(),
     guildId: id.nullable(),
     channelId: id,
