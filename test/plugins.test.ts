@@ -194,7 +194,7 @@ describe('commands', () => {
     })
     expect(await site.run(['notes', 'set', '--help'])).toMatchObject({ code: 0, out: 'saved\n' })
     expect(await site.run(['nothing'])).toMatchObject({
-      code: 1,
+      code: 2,
       log: expect.stringContaining('neither a command nor a tool folder'),
     })
     bot.child.stdin.write('!note\n')

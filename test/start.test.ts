@@ -109,7 +109,7 @@ describe('the data folder', () => {
     const first = site.spawn()
     first.child.stdin.write('hello\n')
     await expect.poll(() => first.out).toContain('offline')
-    expect(await site.run()).toMatchObject({ code: 1, log: expect.stringMatching(/^Another Chimein process.*\n$/) })
+    expect(await site.run()).toMatchObject({ code: 3, log: expect.stringMatching(/^Another Chimein process.*\n$/) })
     expect(statSync(join(site.dir, 'data/chimein.db')).mode & 0o077).toBe(0)
     await first.kill()
     expect((await site.run()).code).toBe(0)

@@ -9,6 +9,7 @@ import { discover } from '../toolbox/discover.ts'
 import { readSettings } from '../toolbox/folder-settings.ts'
 import { describeProblem } from '../toolbox/problem.ts'
 import { SCHEMAS } from '../wiring/schemas.ts'
+import { UsageError } from './exit-codes.ts'
 import { startLog } from './log.ts'
 import { loadFolder } from './tool/load.ts'
 import { Shelf } from './tool/shelf.ts'
@@ -17,7 +18,7 @@ import { Shelf } from './tool/shelf.ts'
 export async function runFolderCommand(typed: string, [commandName, ...args]: string[]): Promise<void> {
   const shelf = new Shelf()
   const name = shelf.find(typed)
-  if (!name) throw new SetupError(`"${typed}" is neither a command nor a tool folder. See: chimein --help`)
+  if (!name) throw new UsageError(`"${typed}" is neither a command nor a tool folder. See: chimein --help`)
   const { values, redact } = shelf.environment
   const { LOG_LEVEL, BOT_LOCALE: locale, BOT_TIMEZONE: timezone } = parseSettings(values)
   startLog(LOG_LEVEL, redact)

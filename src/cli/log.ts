@@ -12,16 +12,10 @@ export const withoutControls = (text: string): string => text.replace(/(?![\n\t]
 export function startLog(
   level: Settings['LOG_LEVEL'],
   redact: (text: string) => string,
-  afterLine = () => {},
   format: Settings['LOG_FORMAT'] = 'text',
 ): void {
   Logger.levels.base = LEVELS[level]
-  // On a terminal, a line replaces the prompt that waits there.
-  const lineStart = process.stderr.isTTY ? '\r\x1b[K' : ''
-  const write = (line: string) => {
-    process.stderr.write(`${lineStart}${withoutControls(line)}\n`)
-    afterLine()
-  }
+  const write = (line: string) => process.stderr.write(`${withoutControls(line)}\n`)
   const asText: Target = { showTime: 'yyyy-MM-dd hh:mm:ss', print: (text) => write(redact(text)) }
   const asJson: Target = {
     record({ timestamp, type, name, content }) {

@@ -1,17 +1,36 @@
 #!/usr/bin/env node
-import { Command } from 'commander'
+import { Command, CommanderError } from 'commander'
 import { SetupError } from '../text/errors.ts'
+import { addSetupCommands } from './config/commands.ts'
 import { addDataCommands } from './data/commands.ts'
+import { EXIT, exitCodeOf } from './exit-codes.ts'
 import { VERSION } from './package.ts'
 import { addSuperuserCommands } from './superuser/commands.ts'
 
 // Each command loads its own code, so that --help and --version answer at once.
-const program = new Command('chimein').description('Puts an AI member into group chats.').version(VERSION)
+const program = new Command('chimein')
+  .description('Puts an AI member into group chats.')
+  .version(VERSION)
+  .exitOverride()
 
 program
   .command('start')
   .description('run the bot with the settings in ./.env')
   .action(async () => (await import('./start.ts')).start())
+
+addSetupCommands(program)
+
+for (const [name, screen, about] of [
+  ['chat', 'flowing', 'chat with the bot in this terminal, and join no platform'],
+  ['tui', 'full', 'the same on the full screen, with activity, budget and approvals'],
+] as const) {
+  program
+    .command(name)
+    .description(about)
+    .option('--offline', 'use the offline model, which needs no key')
+    .option('--scratch', 'use a scratch data folder with the same tools, as beside a running bot')
+    .action(async (options) => (await import('./chat.ts')).chat(screen, options))
+}
 
 const tool = program.command('tool').description('manage the tool folders in data/tools')
 
@@ -62,8 +81,12 @@ program
 try {
   await program.parseAsync()
 } catch (error) {
-  console.error(error instanceof SetupError ? error.message : error)
-  process.exitCode = 1
+  // Commander has said for itself what is wrong, or has printed the help.
+  if (error instanceof CommanderError) process.exitCode = error.exitCode ? EXIT.badUsage : EXIT.done
+  else {
+    console.error(error instanceof SetupError ? error.message : error)
+    process.exitCode = exitCodeOf(error)
+  }
 }
 // A folder's sockets and timers mustn't keep the process alive, but piped output must get out first.
 process.stdout.write('', () => process.exit())

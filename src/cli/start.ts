@@ -1,92 +1,119 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { type App, startApp } from '../app.ts'
 import { prepareAdapters } from '../chat/connect.ts'
-import { Environment } from '../config/environment.ts'
+import { type Env, Environment } from '../config/environment.ts'
 import { sharedProxy } from '../config/proxy.ts'
-import { misspellings, parseSettings, SETTING_NAMES } from '../config/settings.ts'
-import { profileSettingNames } from '../models/profiles.ts'
+import { parseSettings } from '../config/settings.ts'
 import { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
-import { watchFile } from '../text/files.ts'
 import { currentCulprit } from '../toolbox/blame.ts'
-import { listSettings } from '../toolbox/folder-settings.ts'
+import type { Sequel } from './config/wizard.ts'
+import { findDataDir } from './data-dir.ts'
+import { followEdits } from './env-edits.ts'
 import { EnvFile } from './env-file.ts'
 import { startLog } from './log.ts'
-import { OPERATOR, TERMINAL, Terminal } from './terminal.ts'
+import { openScreen } from './terminal/open.ts'
+import { OPERATOR, Room, TERMINAL } from './terminal/room.ts'
+import type { Screen } from './terminal/screen.ts'
+import { type Ending, Terminal } from './terminal/terminal.ts'
+import { isInteractive } from './tty.ts'
 
-function warnAboutFile(file: EnvFile, { host }: App, adapterNames: string[], logger: Logger): void {
-  const folderNames = host.parts.toolbox
-    .states()
-    .flatMap(({ name, folder }) => listSettings(name, folder?.version.exports.settings).map((setting) => setting.name))
-  // The models warn about their profiles' names themselves.
-  const known = [...SETTING_NAMES, ...adapterNames, ...folderNames, ...profileSettingNames(process.env)]
-  for (const warning of misspellings(file.names, known)) logger.warn('%s', warning)
-  for (const line of file.strayLines) logger.warn('Line %d of .env is ignored: it is not NAME=value.', line)
+/** How `chimein chat` and `chimein tui` differ from `chimein start`. */
+interface ChatOptions {
+  screen: 'flowing' | 'full'
+  adjust(env: Env): Env
+  isScratch: boolean
 }
 
-/** Folders take new settings at once. The host's own wait for a restart. */
-function followEdits(
-  file: EnvFile,
-  environment: Environment,
-  names: string[],
-  logger: Logger,
-  onRead: () => void,
-): void {
-  watchFile(file.path, () => {
-    const before = environment.values
-    try {
-      environment.replace(file.read())
-    } catch (error) {
-      return logger.error('%s', messageOf(error))
-    }
-    const changed = [...new Set([...SETTING_NAMES, ...names])].filter(
-      (name) => before[name] !== environment.values[name],
-    )
-    if (changed.length) logger.warn('Restart the bot to use the new %s.', changed.join(', '))
-    onRead()
-  })
+/** What outlasts a restart. */
+interface Run {
+  file: EnvFile
+  chat: ChatOptions | undefined
+  logger: Logger
+  toldToStop: Promise<unknown>
+  app?: App
+  screen?: Screen
 }
 
-/** `chimein start`. It resolves once the bot has stopped. */
-export async function start(): Promise<void> {
-  // Left alone, V8 lets a busy heap grow to four times its content before it collects.
-  setFlagsFromString('--heap-growing-percent=60')
-  const file = new EnvFile()
+/** The bot's life under one reading of its settings. */
+async function serve(run: Run): Promise<Ending> {
+  const { file, chat, logger } = run
+  const read = () => chat?.adjust(file.read()) ?? file.read()
+  // First as it is written, so that the keys which a chat leaves unused are still hidden.
   const environment = new Environment(file.read())
+  if (chat) environment.replace(read())
   const settings = parseSettings(environment.values)
-  let terminal: Terminal | undefined
-  startLog(settings.LOG_LEVEL, environment.redact, () => terminal?.prompt(), settings.LOG_FORMAT)
-  const logger = new Logger('chimein')
+  startLog(settings.LOG_LEVEL, environment.redact, settings.LOG_FORMAT)
 
-  const platforms = [...new Set(settings.ADAPTERS)].filter((adapter) => adapter !== TERMINAL)
+  const hasPlatforms = settings.ADAPTERS.some((adapter) => adapter !== TERMINAL)
   const { connectors, names } = await prepareAdapters(settings, environment)
   if (sharedProxy(environment.values)) (await import('../chat/proxies.ts')).proxyGlobalFetch(environment.values)
-  if (!platforms.length || settings.ADAPTERS.includes(TERMINAL)) {
-    terminal = new Terminal(settings)
-    settings.SUPERUSERS = [...settings.SUPERUSERS, `${TERMINAL}:${OPERATOR}`]
-    connectors.push(terminal.connect.bind(terminal))
+  const room = new Room(settings, (entry) => run.screen?.add(entry))
+  if (!hasPlatforms || settings.ADAPTERS.includes(TERMINAL)) {
+    run.screen ??= await openScreen(chat?.screen ?? 'flowing', settings.DATA_DIR)
+    settings.SUPERUSERS = [...settings.SUPERUSERS, `${TERMINAL}:${OPERATOR.id}`]
+    connectors.push(room.connect)
+  } else {
+    await run.screen?.close()
+    run.screen = undefined
   }
 
-  let app: App | undefined
-  const logStray = (error: unknown) => {
-    const culprit = app?.host.parts.toolbox.authorOf(error) ?? currentCulprit()
-    if (culprit) culprit.logError('Uncaught error', error)
-    else logger.error('Uncaught error: %s', (error as Error)?.stack ?? messageOf(error))
-  }
-  process.on('uncaughtException', logStray).on('unhandledRejection', logStray)
+  run.app = await startApp({ settings, environment }, connectors)
+  const { app, screen } = run
+  const stopFollowing = followEdits({ file, read, environment, host: app.host, names, logger })
+  const terminal =
+    screen &&
+    new Terminal({
+      ...{ host: app.host, room, screen, settings, environment },
+      showsTools: Boolean(chat),
+      isScratch: Boolean(chat?.isScratch),
+      configure: async (locale) => (await import('./config/wizard.ts')).tryWizard(file, chat ? 'chat' : 'bot', locale),
+    })
+  const inputEnded = terminal?.converse()
+  // Beside a real platform, the end of piped input is no reason to leave.
+  const endsWithInput = inputEnded && (!hasPlatforms || process.stdin.isTTY)
+  const ending = await Promise.race(endsWithInput ? [run.toldToStop, inputEnded] : [run.toldToStop])
+  await Promise.all([stopFollowing(), app.stop()])
+  return ending === 'restart' ? ending : 'exit'
+}
+
+/** Resolves once the bot has stopped. `/config` restarts it with the new settings. */
+export async function runBot(file: EnvFile, chat?: ChatOptions): Promise<void> {
+  // Left alone, V8 lets a busy heap grow to four times its content before it collects.
+  setFlagsFromString('--heap-growing-percent=60')
+  const logger = new Logger('chimein')
   // Not `once`: a service manager and npm may both send the signal.
   const toldToStop = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve)).then(() =>
     logger.info('Stopping.'),
   )
+  const run: Run = { file, chat, logger, toldToStop }
+  const logStray = (error: unknown) => {
+    const culprit = run.app?.host.parts.toolbox.authorOf(error) ?? currentCulprit()
+    if (culprit) culprit.logError('Uncaught error', error)
+    else logger.error('Uncaught error: %s', (error as Error)?.stack ?? messageOf(error))
+  }
+  process.on('uncaughtException', logStray).on('unhandledRejection', logStray)
+  try {
+    while ((await serve(run)) === 'restart');
+  } finally {
+    await run.screen?.close()
+  }
+}
 
-  const started = await startApp({ settings, environment }, connectors)
-  app = started
-  warnAboutFile(file, started, names, logger)
-  followEdits(file, environment, names, logger, () => warnAboutFile(file, started, names, logger))
+/** Offers the wizard on a first run in a terminal: nothing is set up, and the bot has never run here. */
+export async function offerSetup(file: EnvFile, sequel: Sequel): Promise<void> {
+  if (!isInteractive()) return
+  const environment = new Environment(file.read())
+  const isSetUp = ['ADAPTERS', 'MODEL_NAME', 'MODEL_PROVIDER'].some((name) => environment.values[name])
+  if (isSetUp || existsSync(join(findDataDir(environment), 'chimein.db'))) return
+  await (await import('./config/wizard.ts')).offerWizard(file, sequel)
+}
 
-  const inputEnded = terminal?.converse(started.host)
-  // Beside a real platform, the end of piped input is no reason to leave.
-  const endsWithInput = inputEnded && (!platforms.length || process.stdin.isTTY)
-  await Promise.race(endsWithInput ? [toldToStop, inputEnded] : [toldToStop])
-  await started.stop()
+/** `chimein start` */
+export async function start(): Promise<void> {
+  const file = new EnvFile()
+  await offerSetup(file, 'bot')
+  await runBot(file)
 }

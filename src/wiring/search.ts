@@ -18,7 +18,10 @@ import type { wireModels } from './models.ts'
 
 export const searchSchemas: Schema[] = [searchSchema]
 
-function embeddingsOf({ settings, environment }: Base): Embeddings | undefined {
+export function embeddingsOf({
+  settings,
+  environment,
+}: Pick<Base, 'settings' | 'environment'>): Embeddings | undefined {
   const { EMBEDDING_BASE_URL: baseUrl, EMBEDDING_API_KEY: key, EMBEDDING_NAME: name } = settings
   if (baseUrl && name) return new Embeddings({ baseUrl, key, name }, environment.values)
   // A default address would send a whole history to a service that the operator never named.

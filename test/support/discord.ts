@@ -138,6 +138,8 @@ export class DiscordPeer {
     const [, channel] = /^POST \/channels\/(\d+)\/messages$/.exec(route) ?? []
     if (channel) return this.#create(channel, body, picture)
     if (route === 'GET /gateway/bot') return [200, { url: `ws://${this.address}` }]
+    if (route === 'GET /applications/@me')
+      return [200, { id: '901', name: 'Chime', flags: this.allowsContent ? 1 << 19 : 0 }]
     if (route === 'POST /users/@me/channels') return [200, { id: `5${body.recipient_id}`, type: 1 }]
     if (/^POST \/(channels\/\d+\/typing|interactions\/\d+\/once\/callback)$/.test(route)) return [204]
     if (route === 'GET /guilds/70') {

@@ -4,6 +4,9 @@ import { explain } from '../faults.ts'
 
 const TIMEOUT_MS = 60_000
 
+/** People paste the address as far as the token. */
+export const botApiRoot = (endpoint: string): string => endpoint.replace(/(\/bot)?\/*$/, '')
+
 /** Calls the Bot API. The adapter's own methods lose an error's status and `retry_after`. */
 export async function callApi<Result>(bot: Bot, method: string, params: object, timeout = TIMEOUT_MS): Promise<Result> {
   const { http } = bot as Bot & { http: HTTP }

@@ -4,6 +4,7 @@ import { createRoleNeed } from '../role-need.ts'
 import type { Connector, Prepare, Setup } from '../setup.ts'
 import { pathFor, webServerOf } from '../web-server.ts'
 import { TelegramAccount } from './account.ts'
+import { botApiRoot } from './api.ts'
 import { poller } from './polling.ts'
 import { TelegramBot } from './stock.ts'
 import { webhook } from './webhook.ts'
@@ -14,8 +15,7 @@ export function prepareBotApi(setup: Setup, name: 'TELEGRAM' | 'ZAPRY', Account:
   const [token, secret] = [settings[`${name}_TOKEN`], settings[`${name}_SECRET`]]
   if (!token) throw new SetupError(complaint(`${name}_TOKEN`, "must be set to the bot's token"))
   const protocol = settings[`${name}_PROTOCOL`] === 'polling' ? 'polling' : 'server'
-  // People paste it as far as the token.
-  const endpoint = settings[`${name}_ENDPOINT`].replace(/(\/bot)?\/*$/, '')
+  const endpoint = botApiRoot(settings[`${name}_ENDPOINT`])
   const config = setup.options(TelegramBot.Config, {
     fallback: { path: pathFor(`/${platform}`, label), selfUrl: settings.SERVER_URL },
     fixed: { token, protocol, endpoint },

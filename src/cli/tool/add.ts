@@ -37,8 +37,13 @@ function describeSettings(name: string, schema: z.ZodObject | undefined, env: En
   return ['Its settings, for .env:', ...lines].join('\n')
 }
 
-/** `chimein tool add`. Only a folder that loads is put in place. */
-export async function addTool(written: string, options: { name?: string; force?: boolean }): Promise<void> {
+interface Options {
+  name?: string
+  force?: boolean
+}
+
+/** Only a folder that loads is put in place. */
+export async function installTool(written: string, options: Options) {
   const shelf = new Shelf()
   const source = findSource(written)
   const name = options.name ?? source.name
@@ -63,6 +68,12 @@ export async function addTool(written: string, options: { name?: string; force?:
     renameSync(staged, join(shelf.dir, name))
     return version
   })
+  return { shelf, name, exports }
+}
+
+/** `chimein tool add` */
+export async function addTool(written: string, options: Options): Promise<void> {
+  const { shelf, name, exports } = await installTool(written, options)
   console.log(`Added ${name} to ${shelf.dir}`)
   console.log(describeSettings(name, exports.settings, shelf.environment.values))
 }

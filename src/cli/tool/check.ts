@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { mergeBundles, type OwnedBundle } from '../../agent/offer.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
 import { discover } from '../../toolbox/discover.ts'
+import { describeProblem } from '../../toolbox/problem.ts'
 import type { Version } from '../../toolbox/version.ts'
 import { startLog, withoutControls } from '../log.ts'
 import { loadFolder } from './load.ts'
@@ -41,10 +42,15 @@ async function run(
   } catch (error) {
     return { facts, faults: [`it can't be loaded: ${messageOf(error)}`] }
   }
-  const { problem, bundle } = await tryFolder(name, version, shelf.environment, mkdtempSync(join(scratch, 'data-')))
+  const { problem, place, bundle } = await tryFolder(
+    name,
+    version,
+    shelf.environment,
+    mkdtempSync(join(scratch, 'data-')),
+  )
   version.release()
   const { build, jobs = {} } = version.exports
-  if (problem) faults.push(problem)
+  if (problem) faults.push([place, describeProblem(problem)].filter(Boolean).join(': '))
   else if (bundle) {
     const complain = (fault: string) => void faults.push(fault)
     const owner = { name, complain, run: <Value>(code: () => Value) => code(), toolFailed() {} }

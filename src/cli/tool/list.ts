@@ -5,7 +5,7 @@ import { discover } from '../../toolbox/discover.ts'
 import { SHIPPED_DIR, Shelf } from './shelf.ts'
 
 /** The first sentence of a folder's README. */
-function summaryOf(dir: string): string {
+export function summaryOf(dir: string): string {
   const readme = join(dir, 'README.md')
   const text = existsSync(readme) ? new TextDecoder().decode(readFileSync(readme)) : ''
   const paragraph = text

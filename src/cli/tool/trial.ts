@@ -6,7 +6,7 @@ import type { ToolBundle } from '../../sdk/folder.ts'
 import { type Context, h } from '../../sdk/koishi.ts'
 import { ScriptedModel } from '../../testing/model.ts'
 import { checkBundle, type FolderExports } from '../../toolbox/exports.ts'
-import { describeProblem } from '../../toolbox/problem.ts'
+import type { Problem } from '../../toolbox/problem.ts'
 import type { Version } from '../../toolbox/version.ts'
 
 const PLATFORM = 'check'
@@ -14,8 +14,10 @@ const ASKER = { id: 'operator', name: 'Operator', isAdmin: true }
 
 export interface TrialResult {
   /** Why the host would leave the folder out. */
-  problem: string | undefined
-  bundle: ToolBundle | undefined
+  problem?: Problem
+  /** The file and line that threw. */
+  place?: string
+  bundle?: ToolBundle
 }
 
 /**
@@ -68,8 +70,8 @@ export async function tryFolder(
     await platform.post({ group: PLATFORM, user: ASKER, elements: [h.at(LocalBot.ID), h.text(' hello')] })
     await host.answered()
     const problem = toolbox.find(name)?.problem ?? toolbox.states()[0]?.loadProblem
-    if (problem) return { problem: [place, describeProblem(problem)].filter(Boolean).join(': '), bundle: undefined }
-    return { problem: undefined, bundle: built ? checkBundle(built) : undefined }
+    if (problem) return { problem, place }
+    return { bundle: built ? checkBundle(built) : undefined }
   } finally {
     await stop(0)
   }
