@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
+import { moveFile } from '../text/files.ts'
 
 const UNFINISHED = 'unfinished'
 
@@ -27,7 +28,7 @@ export class PictureFiles {
       this.#sizes ??= this.#measure()
       // By way of another name, so that a failed write leaves no half of a picture that messages already hold.
       writeFileSync(join(this.#dir, UNFINISHED), bytes, { mode: 0o600 })
-      renameSync(join(this.#dir, UNFINISHED), join(this.#dir, name))
+      moveFile(join(this.#dir, UNFINISHED), join(this.#dir, name))
     } catch (error) {
       this.#logger.warn("Can't keep a picture: %s", messageOf(error))
       this.remove(UNFINISHED)

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -59,7 +59,9 @@ export class TestBot implements Stage {
     mkdirSync(join(this.dataDir, 'tools'))
     for (const tool of tools) {
       const path = resolve(tool instanceof URL ? fileURLToPath(tool) : tool)
-      symlinkSync(path, join(this.dataDir, 'tools', basename(path)), 'junction')
+      // On Windows anyone may link to a folder, but only an administrator to a file.
+      if (statSync(path).isFile()) this.writeFile(basename(path), `export * from ${JSON.stringify(path)}`)
+      else symlinkSync(path, join(this.dataDir, 'tools', basename(path)), 'junction')
     }
     for (const [path, content] of Object.entries(files)) this.writeFile(path, content)
     Logger.targets = [
@@ -141,7 +143,7 @@ export class TestBot implements Stage {
   async close(): Promise<void> {
     await this.stop()
     Logger.targets = Logger.targets.filter((target) => target !== this.#logTarget)
-    rmSync(this.dataDir, { recursive: true, force: true })
+    rmSync(this.dataDir, { recursive: true, force: true, maxRetries: 3 })
   }
 
   /** Koishi's bot on the fake platform. */

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { watch } from 'chokidar'
+import stubborn from 'stubborn-fs'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf, SetupError } from './errors.ts'
 
@@ -14,6 +15,12 @@ export function readTextFile(path: string): string {
   }
 }
 
+/** Windows refuses a rename while anyone has the file open, as a virus scanner does with each new one. */
+export function moveFile(from: string, to: string): void {
+  const rename = process.platform === 'win32' ? stubborn.retry.renameSync({ timeout: 2000 }) : renameSync
+  rename(from, to)
+}
+
 /** Calls `onChange` once a file has been written, made or removed. Gives the function that stops it. */
 export function watchFile(path: string, onChange: () => void): () => Promise<void> {
   const dir = dirname(path)
@@ -23,7 +30,10 @@ export function watchFile(path: string, onChange: () => void): () => Promise<voi
     ignored: (seen) => ![resolve(dir), resolve(path)].includes(resolve(seen)),
     awaitWriteFinish: { stabilityThreshold: 100, pollInterval: 25 },
   })
-  watcher.on('all', onChange)
+  // A save while the watcher is still starting raises no event.
+  const changedAt = () => statSync(path, { throwIfNoEntry: false })?.ctimeMs
+  const atStart = changedAt()
+  watcher.on('all', onChange).once('ready', () => changedAt() === atStart || onChange())
   return () => watcher.close()
 }
 

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { messageOf, SetupError } from '../../text/errors.ts'
+import { moveFile } from '../../text/files.ts'
 import { clearingAfter } from '../scratch.ts'
 
 /** Has `write` fill a private file, which only gets its name once it is whole. It never replaces one. */
@@ -11,7 +12,7 @@ export async function writeNewFile(path: string, write: (partial: string) => Pro
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     writeFileSync(partial, '', { flag: 'wx', mode: 0o600 })
     await write(partial)
-    renameSync(partial, path)
+    moveFile(partial, path)
   }).catch((error) => {
     throw new SetupError(`Can't write ${path}: ${messageOf(error)}`)
   })

@@ -1,9 +1,10 @@
-import { createReadStream, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { createReadStream, rmSync, statSync, writeFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import Database from 'better-sqlite3'
 import { type importFolder, STAGED_TABLES, withoutHandles } from '../../features/search/import-folder.ts'
 import { type Place, sessionIdOf } from '../../history/chats.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
+import { moveFile } from '../../text/files.ts'
 import { withoutControls } from '../log.ts'
 import { type Line, parseLine } from './lines.ts'
 import { showProgress } from './progress.ts'
@@ -74,7 +75,7 @@ export async function stage(file: string, folder: ReturnType<typeof importFolder
   try {
     const place = await fill(db, file, target).finally(() => db.close())
     rmSync(report, { force: true })
-    renameSync(staged, accepted)
+    moveFile(staged, accepted)
     return place
   } catch (error) {
     rmSync(staged, { force: true })

@@ -1,8 +1,9 @@
-import { readdirSync, realpathSync, renameSync } from 'node:fs'
+import { readdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { z } from 'zod'
 import type { Env } from '../../config/environment.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
+import { moveFile } from '../../text/files.ts'
 import { isSkipped, nameOf } from '../../toolbox/discover.ts'
 import { listSettings, readSettings } from '../../toolbox/folder-settings.ts'
 import { installDependencies } from './dependencies.ts'
@@ -65,7 +66,7 @@ export async function installTool(written: string, options: Options) {
     version.release()
     const old = options.force && shelf.find(name)
     if (old) console.log(`The ${old} that was installed is now in ${shelf.retire(old)}`)
-    renameSync(staged, join(shelf.dir, name))
+    moveFile(staged, join(shelf.dir, name))
     return version
   })
   return { shelf, name, exports }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { SetupError } from '../../text/errors.ts'
+import { moveFile } from '../../text/files.ts'
 import { isSkipped } from '../../toolbox/discover.ts'
 import { Shelf } from './shelf.ts'
 import { template } from './template.ts'
@@ -22,7 +23,7 @@ export async function newTool(name: string): Promise<void> {
     const config = join(shelf.dir, 'tsconfig.json')
     const content = { compilerOptions: compilerOptions(shelf.dir, []), exclude: ['**/*.test.ts'] }
     if (!existsSync(config)) writeFileSync(config, `${JSON.stringify(content, null, 2)}\n`)
-    renameSync(staged, join(shelf.dir, name))
+    moveFile(staged, join(shelf.dir, name))
   })
   console.log(`Wrote ${join(shelf.dir, name, 'index.ts')}, with a README.md and an env.example.`)
   console.log(`A running bot picks up each edit. To check it: chimein tool check ${name}`)

@@ -1,8 +1,9 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import Database from 'better-sqlite3'
 import type { Chat, Chats, Place } from '../../history/chats.ts'
 import type { Messages, StoredMessage } from '../../history/messages.ts'
 import type { Store } from '../../store/store.ts'
+import { moveFile } from '../../text/files.ts'
 import { importFact } from '../memory/portable.ts'
 import { type ImportReport, importFolder, withoutHandles } from './import-folder.ts'
 
@@ -105,7 +106,7 @@ export class Importer {
       this.#parts.store.commit()
       report.done += count
       writeFileSync(`${reportFile}.new`, JSON.stringify(report))
-      renameSync(`${reportFile}.new`, reportFile)
+      moveFile(`${reportFile}.new`, reportFile)
       if (count === BATCH_ROWS) return true
     } catch (error) {
       this.close()

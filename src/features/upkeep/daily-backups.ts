@@ -1,9 +1,10 @@
 import { once } from 'node:events'
-import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { freeBytesIn, inMegabytes, LEAST_FREE_BYTES, sizeOfDatabaseSql } from '../../store/backup.ts'
 import type { Store } from '../../store/store.ts'
+import { moveFile } from '../../text/files.ts'
 
 // Any other file there is the operator's, and is never deleted.
 const DAILY = /^daily-\d{4}-\d\d-\d\d\.db$/
@@ -58,7 +59,7 @@ export async function backUpDay(parts: Parts, day: string, signal: AbortSignal):
   try {
     await writeFile(partial, '', { mode: 0o600 })
     await copyInWorker(join(dataDir, 'chimein.db'), partial, signal)
-    await rename(partial, path)
+    moveFile(partial, path)
   } finally {
     await remove(leftovers)
   }
