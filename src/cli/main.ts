@@ -5,6 +5,7 @@ import { addSetupCommands } from './config/commands.ts'
 import { addDataCommands } from './data/commands.ts'
 import { EXIT, exitCodeOf } from './exit-codes.ts'
 import { VERSION } from './package.ts'
+import { addSkillCommands } from './skill/commands.ts'
 import { addSuperuserCommands } from './superuser/commands.ts'
 
 // Each command loads its own code, so that --help and --version answer at once.
@@ -66,6 +67,7 @@ tool
   .action(async (name) => (await import('./tool/check.ts')).checkTools(name))
 
 addDataCommands(program)
+addSkillCommands(program)
 addSuperuserCommands(program)
 
 program

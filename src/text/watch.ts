@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs'
 import { dirname, relative, sep } from 'node:path'
 import { watch } from 'chokidar'
 import type { Logger } from '../sdk/koishi.ts'
@@ -15,10 +16,16 @@ function isIgnored(parts: string[]): boolean {
 
 /**
  * Calls `onChange` with an item of `dir` once its files have been quiet for a moment, or with '' for `dir` itself.
- * `dir` may be absent, but its parent must be there. Hidden files and editors' files don't count.
+ * `dir` may be absent, but its parent must be there. Hidden files and editors' files don't count,
+ * nor does what it `skips`.
  * Resolves, once it is watching, with a function that stops it.
  */
-export async function watchDirectory(dir: string, logger: Logger, onChange: (item: string) => void) {
+export async function watchDirectory(
+  dir: string,
+  logger: Logger,
+  onChange: (item: string) => void,
+  skips?: (path: string, stats: Stats) => boolean,
+) {
   const settling = new Map<string, NodeJS.Timeout>()
   const partsOf = (path: string) => relative(dir, path).split(sep)
   // From above, so that the directory itself can be removed and made again.
@@ -26,7 +33,8 @@ export async function watchDirectory(dir: string, logger: Logger, onChange: (ite
   const watcher = watch(root, {
     ignoreInitial: true,
     ignorePermissionErrors: true,
-    ignored: (path) => relative(root, path) !== '' && isIgnored(partsOf(path)),
+    ignored: (path, stats) =>
+      relative(root, path) !== '' && (isIgnored(partsOf(path)) || Boolean(stats && skips?.(path, stats))),
   })
   watcher.on('error', (error) => logger.error("Can't watch %s: %s", dir, messageOf(error)))
   watcher.on('all', (_, path) => {

@@ -6,7 +6,7 @@ import { discover, nameOf } from '../../toolbox/discover.ts'
 import { runProgram } from './program.ts'
 import { findName, SHIPPED_DIR } from './shelf.ts'
 
-const GIT_URL = /^(git\+)?(https?|ssh|git|file):\/\/|^[\w.-]+@[\w.-]+:|\.git[\\/]?(#.*)?$/i
+export const GIT_URL = /^(git\+)?(https?|ssh|git|file):\/\/|^[\w.-]+@[\w.-]+:|\.git[\\/]?(#.*)?$/i
 
 /** Where a folder comes from. */
 export interface Source {
@@ -41,7 +41,7 @@ function singleFile(file: string): Source {
   }
 }
 
-function repository(written: string): Source {
+export function repository(written: string): Source {
   const [url = '', ref] = written.replace(/^git\+/i, '').split('#')
   return {
     name: /[^\\/:]*$/.exec(url.replace(/([\\/]?\.git)?[\\/]*$/i, ''))?.[0] ?? '',

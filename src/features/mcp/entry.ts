@@ -75,7 +75,7 @@ function fillVariables(entry: object, environment: Environment): unknown {
   const fill = (_: string, name: string, fallback: string | undefined) => {
     const value = environment.values[name] ?? environment.values[name.toUpperCase()] ?? fallback
     if (value === undefined) missing.add(name)
-    else environment.hide(secretsInValue(name, value))
+    else if (value !== fallback) environment.hide(secretsInValue(name, value))
     return value ?? ''
   }
   const filled = JSON.parse(JSON.stringify(entry), (_, value) =>

@@ -1,6 +1,6 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises'
 import { join, relative, resolve, sep } from 'node:path'
-import { isHidden, isInside } from './skill.ts'
+import { isHidden, isInside, isSkillFile } from './skill.ts'
 
 const MOST_FILE_MIB = 1
 const MOST_LISTED = 100
@@ -21,7 +21,7 @@ export async function listFiles(dir: string): Promise<string[]> {
   for (const folder of folders) {
     for (const item of await readdir(join(dir, folder), { withFileTypes: true }).catch(() => [])) {
       const path = folder + item.name
-      if (isHidden(item.name) || path.toLowerCase() === 'skill.md') continue
+      if (isHidden(item.name) || isSkillFile(path)) continue
       if (files.length === MOST_LISTED || folders.length > 10 * MOST_LISTED) return [...files, '…']
       if (item.isDirectory()) folders.push(`${path}/`)
       else if (item.isFile() || (await locate(dir, path))) files.push(path)

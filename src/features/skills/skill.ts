@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { oneLine } from '../../text/clip.ts'
 import { messageOf } from '../../text/errors.ts'
@@ -27,33 +27,43 @@ export interface Findings {
 
 export const isHidden = (item: string): boolean => item.startsWith('.') || item === 'node_modules'
 
+export const isSkillFile = (item: string): boolean => item.toLowerCase() === 'skill.md'
+
 export const isInside = (dir: string, path: string): boolean => (path + sep).startsWith(join(dir, sep))
 
 /** Every SKILL.md under `root`, in order of path. A link to a folder is followed, unless it lies in a skill. */
-export function findSkillFiles(root: string): string[] {
+function findSkillFiles(root: string, followsLinks = true): string[] {
   const seen = new Set<string>()
-  function walk(dir: string, isInSkill: boolean): string[] {
+  function walk(dir: string, skipsLinks: boolean): string[] {
     try {
       const real = realpathSync(dir)
       if (seen.has(real) || seen.size >= MOST_DIRECTORIES) return []
       seen.add(real)
       const items = readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))
-      const own = items.find((item) => item.name.toLowerCase() === 'skill.md' && !item.isDirectory())
-      const isSkill = isInSkill || own !== undefined
+      const own = items.find((item) => isSkillFile(item.name) && !item.isDirectory())
+      const skipsLinksHere = skipsLinks || own !== undefined
       const below = items
-        .filter((item) => !isHidden(item.name) && (item.isDirectory() || (item.isSymbolicLink() && !isSkill)))
-        .flatMap(({ name }) => walk(join(dir, name), isSkill))
+        .filter((item) => !isHidden(item.name) && (item.isDirectory() || (item.isSymbolicLink() && !skipsLinksHere)))
+        .flatMap(({ name }) => walk(join(dir, name), skipsLinksHere))
       return own ? [join(dir, own.name), ...below] : below
     } catch {
       // Absent, just removed, or a link to a file.
       return []
     }
   }
-  return walk(root, false)
+  return walk(root, !followsLinks)
+}
+
+/** Whether a change there can't alter what is found. A link in a skill may lead to a whole disk. */
+export function isBesideThePoint(root: string, path: string, stats: Stats): boolean {
+  if (path === root || isSkillFile(basename(path))) return false
+  const isInSkill = (dir: string): boolean =>
+    isInside(root, dir) && existsSync(dir) && (readdirSync(dir).some(isSkillFile) || isInSkill(dirname(dir)))
+  return stats.isFile() || (stats.isSymbolicLink() && isInSkill(dirname(path)))
 }
 
 /** `folderName` stands in for a missing name. Throws on a file that makes no skill. */
-export async function readSkill(path: string, folderName = basename(dirname(path))): Promise<Skill> {
+async function readSkill(path: string, folderName = basename(dirname(path))): Promise<Skill> {
   const dir = dirname(path)
   if (!isInside(realpathSync(dir), realpathSync(path))) throw new Error('it is a link that leads out of its folder')
   const stats = statSync(path)
@@ -77,10 +87,13 @@ export async function readSkill(path: string, folderName = basename(dirname(path
 export const skillKey = (name: string): string => name.trim().toLowerCase()
 
 /** The skills under `root`, by name. Of two with one name, the first by path wins. */
-export async function readSkills(root: string, rootName?: string): Promise<Findings> {
+export async function readSkills(
+  root: string,
+  { followsLinks = true, rootName = basename(root) } = {},
+): Promise<Findings> {
   const skills = new Map<string, Skill>()
   const skipped: Findings['skipped'] = []
-  for (const file of findSkillFiles(root)) {
+  for (const file of findSkillFiles(root, followsLinks)) {
     try {
       const skill = await readSkill(file, dirname(file) === root ? rootName : undefined)
       const rival = skills.get(skillKey(skill.name))

@@ -5,9 +5,9 @@ import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import { watchDirectory } from '../../text/watch.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
-import { type Findings, readSkills } from './skill.ts'
+import { type Findings, isBesideThePoint, readSkills } from './skill.ts'
 
-export const skillsDir = (dataDir: string): string => join(dataDir, 'skills')
+const skillsDir = (dataDir: string): string => join(dataDir, 'skills')
 
 interface Parts {
   dataDir: string
@@ -29,8 +29,9 @@ export class Skills extends EventEmitter<{ change: [] }> {
   constructor(parts: Parts) {
     super()
     this.#parts = parts
+    const dir = skillsDir(parts.dataDir)
     // Watching first, so that no edit falls between the two.
-    this.#watching = watchDirectory(skillsDir(parts.dataDir), this.#logger, () => void this.#reload())
+    this.#watching = watchDirectory(dir, this.#logger, () => void this.#reload(), isBesideThePoint.bind(null, dir))
     parts.toolbox.waitFor(this.#watching.then(() => this.#reload()))
   }
 
