@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { chmodSync, existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { expect, test } from 'vitest'
 import { WebSocketServer } from 'ws'
 import { folder } from './support/bot.ts'
@@ -137,10 +137,30 @@ test('waits for a reverse OneBot client, but takes neither the port nor the upda
 
   site.spawn()
   await expect.poll(() => telegram.isOnline).toBe(true)
+  expect((await doctor(site)).out).toMatch(/! onebot: the running bot listens at/)
+  const qq = await new OneBotPeer().dial(`ws://127.0.0.1:${port}/onebot`)
+  await expect.poll(() => qq.isOnline).toBe(true)
   const { code, out } = await doctor(site)
   expect([code, out]).toEqual([
     0,
-    expect.stringMatching(/is sound.*A bot is running on it.*signed in as @chime42_bot/s),
+    expect.stringMatching(/is sound.*A bot is running on it.*says that it is connected.*signed in as @chime42_bot/s),
   ])
   expect(telegram.calls.filter(({ method }) => method === 'deleteWebhook')).toHaveLength(1)
+})
+
+test('tries each MCP server, and reads the other files that the operator writes', async () => {
+  const site = new Site()
+  const server = resolve('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js')
+  const mcpServers = {
+    files: { command: process.execPath, args: [server, site.dir] },
+    gone: { url: `http://127.0.0.1:${await releasedPort()}/mcp` },
+    bad: {},
+  }
+  site.write('data/mcp.json', JSON.stringify({ mcpServers }))
+  site.write('data/BOT.md', Buffer.from([0xc4, 0xe3, 0xba, 0xc3]))
+  const { out, failures } = await doctor(site)
+  expect(out).toMatch(/✓ files: connected\. Tools: \d+/)
+  expect(failures).toEqual(
+    matching(/site-\w+.data.BOT\.md: it is not UTF-8/, /gone: .*ECONNREFUSED/, /bad: .*mcp\.json/s),
+  )
 })

@@ -57,6 +57,6 @@ export async function chat(screen: 'flowing' | 'full', options: Options): Promis
   mkdirSync(dataDir, { recursive: true, mode: 0o700 })
   mkdirSync(join(dataDir, 'tools'), { recursive: true })
   return withScratchData(dataDir, OPERATORS_ITEMS, (DATA_DIR) =>
-    run({ DATA_DIR, SERVER_PORT: '0', DAILY_BACKUPS: '0' }),
+    run({ DATA_DIR, CONSOLE: 'false', DAILY_BACKUPS: '0' }),
   )
 }

@@ -12,12 +12,13 @@ import { discover } from '../toolbox/discover.ts'
 import { checkDatabase } from './checks/database.ts'
 import { type Checkup, type Finding, failed, ok, printFinding, warning } from './checks/finding.ts'
 import { checkFolder } from './checks/folders.ts'
+import { checkServers } from './checks/mcp.ts'
 import { checkEmbeddings, checkModels } from './checks/models.ts'
 import { checkPlatform } from './checks/platforms.ts'
-import { checkFile } from './checks/settings.ts'
+import { checkFile, checkWrittenFiles } from './checks/settings.ts'
 import { strings, type Word } from './checks/strings.ts'
 import { EnvFile } from './env-file.ts'
-import { EXIT } from './exit-codes.ts'
+import { EXIT, exitOnCtrlC } from './exit-codes.ts'
 import { VERSION } from './package.ts'
 import { localeIn, speakIn } from './speak.ts'
 import { paint } from './tty.ts'
@@ -59,6 +60,7 @@ export async function doctor(): Promise<void> {
   Logger.targets = []
   // A folder's timers and sockets may outlast its check.
   process.on('uncaughtException', () => {})
+  exitOnCtrlC()
   const file = new EnvFile()
   const environment = new Environment(file.read())
   const { values: env } = environment
@@ -86,8 +88,10 @@ export async function doctor(): Promise<void> {
   const adapterNames = await Promise.all(entries.map((entry) => namesOf(checkup, entry)))
   const folders = await checkFolders(checkup)
 
-  await report('settings', () =>
-    faults.length ? faults : checkFile(checkup, file, [...adapterNames.flat(), ...folders.names]),
+  await report(
+    'settings',
+    () => (faults.length ? faults : checkFile(checkup, file, [...adapterNames.flat(), ...folders.names])),
+    () => checkWrittenFiles(checkup),
   )
   await report('database', () => checkDatabase(checkup))
   await report(
@@ -100,6 +104,7 @@ export async function doctor(): Promise<void> {
   const platforms = entries.map((entry) => () => checkPlatform(checkup, entry))
   await report('platforms', ...ifValid(...(entries.length ? platforms : [() => [ok(speak('terminalOnly'))]])))
   await report('folders', () => folders.findings)
+  await report('mcp', () => checkServers(checkup))
 
   const [failures = 0, warnings = 0] = ['failed', 'warning'].map(
     (kind) => all.filter(({ status }) => status === kind).length,

@@ -15,3 +15,6 @@ export function exitCodeOf(error: unknown): number {
   if (error instanceof Cancelled) return EXIT.cancelled
   return error instanceof SetupError ? EXIT.needsMending : EXIT.ownFault
 }
+
+/** Node's own answer to Ctrl-C skips the handlers that remove scratch folders and end child processes. */
+export const exitOnCtrlC = (): void => void process.once('SIGINT', () => process.exit(EXIT.cancelled))

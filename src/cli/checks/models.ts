@@ -107,7 +107,7 @@ export async function checkModels(checkup: Checkup): Promise<Finding[]> {
   // Any other provider is a folder's, and exists only inside a host.
   const { startApp } = await import('../../app.ts')
   return withScratchData(settings.DATA_DIR, ['tools'], async (DATA_DIR) => {
-    const { host, stop } = await startApp({ settings: { ...settings, DATA_DIR }, environment }, [])
+    const { host, stop } = await startApp({ settings: { ...settings, DATA_DIR, CONSOLE: false }, environment }, [])
     const trials = profiles.map((profile) => tryModel(checkup, profile, () => host.parts.providers.clientOf(profile)))
     return Promise.all(trials).finally(() => stop(0))
   })

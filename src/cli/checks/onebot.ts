@@ -4,6 +4,8 @@ import type { HTTP } from 'koishi'
 import type { WebSocket } from 'ws'
 import { Link } from '../../chat/onebot/link.ts'
 import { pathFor } from '../../chat/web-server.ts'
+import type { Health } from '../../console/api.ts'
+import { addressOf } from '../../console/link.ts'
 import { Logger, Universal } from '../../sdk/koishi.ts'
 import { isInUse } from '../../store/lock.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
@@ -57,8 +59,7 @@ async function dial(account: Account, endpoint: string): Promise<Finding> {
 }
 
 /** Listens as the bot would, until the OneBot side has come or has been turned away. */
-async function awaitCall({ koishi, connect, label, settings, speak }: Account): Promise<Finding> {
-  if (isInUse(resolve(settings.DATA_DIR))) return warning(speak('leftToBot'), speak('readLog'))
+async function awaitCall({ koishi, connect, speak }: Account, url: string): Promise<Finding> {
   const { targets } = Logger
   const verdict = new Promise<Finding>((settle) => {
     koishi.on('bot-status-updated', ({ status, user }) => {
@@ -74,7 +75,6 @@ async function awaitCall({ koishi, connect, label, settings, speak }: Account): 
     return await within(systemClock, LIMIT_MS, verdict).finally(() => fork?.dispose())
   } catch (error) {
     if (error instanceof SetupError) return failed(speak('turnedAway', { cause: error.message }), speak('freePort'))
-    const url = `ws://${settings.SERVER_HOST}:${settings.SERVER_PORT}${settings.ONEBOT_PATH ?? pathFor('/onebot', label)}`
     // It may only be waiting to try again.
     return warning(speak('noCaller', { url, seconds: LIMIT_MS / 1000 }), speak('callUs'))
   } finally {
@@ -82,7 +82,24 @@ async function awaitCall({ koishi, connect, label, settings, speak }: Account): 
   }
 }
 
+/** The running bot holds the port, so it is asked instead. */
+async function askBot({ http, settings, speak }: Account, url: string): Promise<Finding> {
+  const health = new URL('/healthz', addressOf({ ...settings, CONSOLE_URL: undefined }, settings.SERVER_PORT))
+  try {
+    const { platforms } = await http.get<Health>(health.href, { timeout: LIMIT_MS, validateStatus: () => true })
+    if (!platforms) throw new Error('another program answers there')
+    if (platforms === 'ok') return ok(speak('botConnected'))
+    // It doesn't say which account is away, so where some are connected, this one may be.
+    return (platforms === 'down' ? failed : warning)(speak('botUnconnected', { url }), speak('callUs'))
+  } catch (error) {
+    return warning(speak('botSilent', { cause: messageOf(error) }), speak('restartBot'))
+  }
+}
+
 export async function tryOneBot(account: Account): Promise<Finding[]> {
-  const { ONEBOT_ENDPOINT: endpoint, ONEBOT_PROTOCOL: protocol } = account.settings
-  return [await (endpoint && protocol !== 'ws-reverse' ? dial(account, endpoint) : awaitCall(account))]
+  const { settings, label } = account
+  const { ONEBOT_ENDPOINT: endpoint, SERVER_HOST: host, SERVER_PORT: port } = settings
+  if (endpoint && settings.ONEBOT_PROTOCOL !== 'ws-reverse') return [await dial(account, endpoint)]
+  const url = `ws://${host}:${port}${settings.ONEBOT_PATH ?? pathFor('/onebot', label)}`
+  return [await (isInUse(resolve(settings.DATA_DIR)) ? askBot : awaitCall)(account, url)]
 }

@@ -1,9 +1,15 @@
 import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { startApp } from '../../app.ts'
+import { Environment } from '../../config/environment.ts'
 import { isSecretName } from '../../config/secrets.ts'
-import { misspellings, SETTING_NAMES } from '../../config/settings.ts'
+import { misspellings, parseSettings, SETTING_NAMES } from '../../config/settings.ts'
 import { profileSettingNames, profileWarnings } from '../../models/profiles.ts'
+import { Logger } from '../../sdk/koishi.ts'
+import { messageOf } from '../../text/errors.ts'
 import type { EnvFile } from '../env-file.ts'
-import { type Checkup, type Finding, ok, warning } from './finding.ts'
+import { OPERATORS_ITEMS, withScratchData } from '../scratch-data.ts'
+import { type Checkup, type Finding, failed, ok, warning } from './finding.ts'
 
 /** What is odd about a file whose values are valid. `ownNames` are those that adapters and folders read. */
 export function checkFile({ environment, speak }: Checkup, file: EnvFile, ownNames: string[]): Finding[] {
@@ -20,4 +26,24 @@ export function checkFile({ environment, speak }: Checkup, file: EnvFile, ownNam
     ...strayLines.map((line) => warning(speak('strayLine', { line }), speak('strayAdvice'))),
     ...(isOpen ? [warning(speak('openFile'), speak('run', { command: 'chmod 600 .env' }))] : []),
   ]
+}
+
+/** Starts a bare bot on the skills, personas, instructions and word list, and passes on its complaints. */
+export function checkWrittenFiles({ settings, speak }: Checkup): Promise<Finding[]> {
+  const items = OPERATORS_ITEMS.filter((item) => item !== 'tools' && item !== 'mcp.json')
+  return withScratchData(settings.DATA_DIR, items, async (DATA_DIR) => {
+    const findings: Finding[] = []
+    const note = (kind: typeof failed, text: string) =>
+      findings.push(kind(text.replaceAll(DATA_DIR, resolve(settings.DATA_DIR)), speak('mendFile')))
+    const { targets } = Logger
+    Logger.targets = [{ record: ({ type, content }) => ['warn', 'error'].includes(type) && note(warning, content) }]
+    try {
+      const { stop } = await startApp({ settings: parseSettings({ DATA_DIR }), environment: new Environment({}) }, [])
+      await stop(0)
+    } catch (error) {
+      note(failed, messageOf(error))
+    }
+    Logger.targets = targets
+    return findings
+  })
 }

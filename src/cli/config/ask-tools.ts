@@ -33,19 +33,22 @@ function complaintsOf({ environment }: Interview, name: string, schema: z.ZodObj
   }
 }
 
-/** Asks for what a folder can't do without, and for its keys. A folder that needs nothing is asked nothing. */
-async function askSettings(interview: Interview, name: string, entry: string): Promise<void> {
+const isConnection = (setting: string) => isSecretName(setting) || setting.endsWith('_URL')
+
+/** Asks for what a folder can't do without, and for its addresses and keys. One that is installed and content is left alone. */
+async function askSettings(interview: Interview, name: string, entry: string, isNew: boolean): Promise<void> {
   const version = await loadFolder(entry).catch(() => undefined)
   version?.release()
   const schema = version?.exports.settings
-  if (!complaintsOf(interview, name, schema)) return
+  const connects = listSettings(name, schema).some((setting) => isConnection(setting.name))
+  if (!complaintsOf(interview, name, schema) && !(isNew && connects)) return
   log.info(interview.speak('folderSettings', { name }))
   const asked = new Set<string>()
   await interview.settle({
     async ask() {
       for (const { name: setting, isRequired, about } of listSettings(name, schema)) {
         const isAmiss = complaintsOf(interview, name, schema).split(/\W+/).includes(setting)
-        if (!isRequired && !isAmiss && !isSecretName(setting) && !asked.has(setting)) continue
+        if (!isRequired && !isAmiss && !isConnection(setting) && !asked.has(setting)) continue
         asked.add(setting)
         // Never needed here, or someone without it at hand could only leave the wizard.
         await interview.askFor(setting, [setting, about].filter(Boolean).join(': '), { fallback: '' })
@@ -67,6 +70,6 @@ export async function askTools(interview: Interview): Promise<string[]> {
     }))
   const chosen = options.length ? await interview.asker.tick(interview.speak('tools'), options) : []
   for (const [name, entry] of [...installed, ...[...shipped].filter(([name]) => chosen.includes(name))])
-    if (entry) await askSettings(interview, name, realpathSync(entry))
+    if (entry) await askSettings(interview, name, realpathSync(entry), chosen.includes(name))
   return chosen
 }

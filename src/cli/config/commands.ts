@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { exitOnCtrlC } from '../exit-codes.ts'
 
 export function addSetupCommands(program: Command): void {
   program
@@ -19,6 +20,7 @@ export function addSetupCommands(program: Command): void {
     .option('--set <NAME=VALUE...>', 'any setting; a bare NAME takes its value from the environment')
     .option('--no-check', 'save without trying the connections')
     .action(async (flags) => {
+      exitOnCtrlC()
       const file = new (await import('../env-file.ts')).EnvFile()
       const hasFlags = Object.keys(flags).length > 1 || !flags.check
       return hasFlags
