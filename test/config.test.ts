@@ -199,3 +199,17 @@ describe.skipIf(!hasTmux)('the wizard', () => {
     expect(window.all + site.read('data/terminal/typed.json')).not.toContain('sk-')
   })
 })
+
+test("help speaks the operator's language, whatever else is in .env", async () => {
+  const site = new Site({ BOT_LOCALE: 'zh_CN', BOT_TIMEZONE: 'nowhere' })
+  expect(await site.run(['--help'])).toMatchObject({
+    code: 0,
+    out: expect.stringMatching(/^用法：.*doctor +检查配置/s),
+  })
+  expect((await site.run(['tool', 'add', '-h'])).out).toMatch(/--name <name> +用另一个名字安装/)
+  site.write('.env', Buffer.from([0xff]))
+  expect(await site.run(['help', 'chat'])).toMatchObject({
+    code: 0,
+    out: expect.stringContaining('use the offline model'),
+  })
+})

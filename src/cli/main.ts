@@ -80,6 +80,11 @@ program
     folder ? (await import('./folder-command.ts')).runFolderCommand(folder, words) : program.help(),
   )
 
+const [first, second] = process.argv.slice(2)
+const isGroupAlone = !second && program.commands.some((command) => command.name() === first && command.commands.length)
+if (!first || isGroupAlone || process.argv.some((word) => ['-h', '--help', 'help'].includes(word)))
+  (await import('./help.ts')).localiseHelp(program)
+
 try {
   await program.parseAsync()
 } catch (error) {
