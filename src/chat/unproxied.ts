@@ -10,12 +10,19 @@ export function unproxied<Value>(value: Value): Value {
 }
 
 /**
+ * For each property that is read from an object with a `ctx` of its own, Koishi derives a context and a proxy, so that
+ * the object's methods may use its maker's services. A session's use none, and a listener's `session.ctx` is its own.
+ */
+const disown = (session: unknown) => Reflect.set(unproxied(session as object), 'ctx', undefined)
+
+/**
  * Koishi's context, with a shorter way to its events. Koishi reaches `emit` through several new proxies and a
  * stack trace on each call, and wraps a session once more for each event that hands it on. Here each listener gets
  * what it would have got: the session, in one proxy that is bound to the listener's own context.
  */
 export class DirectContext extends Context {
   override emit(...args: unknown[]) {
+    if (args[0] === 'internal/session') disown(args[1])
     return unproxied(this.lifecycle).emit(...args.map(unproxied))
   }
 
