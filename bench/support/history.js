@@ -1,17 +1,14 @@
 import { execFileSync } from 'node:child_process'
 import { createWriteStream, rmSync } from 'node:fs'
-import { cpus, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { fileURLToPath } from 'node:url'
 import { call } from 'chimein/testing'
+import { timed } from './figures.js'
 
 const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url))
 
-export const machine = () =>
-  `${cpus().length} × ${cpus()[0].model.trim()}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)}`
-
-/** Gives the test platform's `group` a history, through `chimein import`. */
+/** Gives the test platform's `group` a history, through `chimein import`, and says how long that took. */
 export async function importHistory(dataDir, group, messages) {
   const file = join(dataDir, 'history.jsonl')
   function* lines() {
@@ -19,11 +16,10 @@ export async function importHistory(dataDir, group, messages) {
     for (const message of messages) yield `${JSON.stringify({ type: 'message', ...message })}\n`
   }
   await pipeline(lines(), createWriteStream(file))
-  execFileSync(process.execPath, [CLI, 'import', file], {
-    env: { DATA_DIR: dataDir },
-    stdio: ['ignore', 'ignore', 'inherit'],
-  })
+  const options = { env: { DATA_DIR: dataDir }, stdio: ['ignore', 'ignore', 'inherit'] }
+  const ms = await timed(() => execFileSync(process.execPath, [CLI, 'import', file], options))
   rmSync(file)
+  return ms
 }
 
 /** Has the model call `search_history`. Gives the result, and the time from its call to its next request. */
