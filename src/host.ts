@@ -2,11 +2,16 @@ import { setTimeout } from 'node:timers/promises'
 import type { Rules } from './agent/run.ts'
 import type { Inbound } from './chat/inbound.ts'
 import type { Outbox } from './chat/outbox.ts'
+import type { Agents } from './features/agents/agents.ts'
+import type { Supervisor } from './features/agents/supervisor.ts'
 import type { Budgets } from './features/budget/budgets.ts'
 import type { Ledger } from './features/budget/ledger.ts'
+import type { GoalRecords } from './features/goals/records.ts'
 import type { Scheduler } from './features/jobs/scheduler.ts'
 import type { McpServers } from './features/mcp/servers.ts'
 import type { Preferences } from './features/preferences/preferences.ts'
+import type { Approvals } from './features/rights/approvals.ts'
+import type { Rights } from './features/rights/rights.ts'
 import type { Sessions } from './features/sessions/sessions.ts'
 import type { Skills } from './features/skills/skills.ts'
 import type { Triggers } from './features/triggers/triggers.ts'
@@ -23,7 +28,7 @@ import type { Tracer } from './trace/span.ts'
 import type { Activity } from './turn/activity.ts'
 import type { Intake } from './turn/intake.ts'
 import type { Turns } from './turn/turns.ts'
-import type { Work } from './turn/work.ts'
+import { isBackstage, type Work } from './turn/work.ts'
 
 const GRACE_MS = 5000
 const WIND_DOWN_MS = 2000
@@ -52,6 +57,11 @@ export interface HostParts {
   ledger: Ledger
   providers: Providers
   modelNameIn(chat: Chat): string
+  rights: Rights
+  approvals: Approvals
+  agents: Agents
+  subagents: Supervisor
+  goals: GoalRecords
   mcp: McpServers
   skills: Skills
   inbound: Inbound
@@ -63,6 +73,11 @@ export interface HostParts {
 type Stop = () => Promise<void>
 
 const atMost = (ms: number, work: Promise<unknown>) => within(systemClock, ms, work).catch(() => {})
+
+const isAtWork = ({ isWaiting, tasks }: Work) => !isWaiting || tasks.size > 0
+
+const owesReply = ({ isBusy, about: { kind, origin } }: Work) =>
+  isBusy && kind === 'turn' && !isBackstage(origin) && origin !== 'report'
 
 /** The order in which the parts start and stop. */
 export class Host {
@@ -87,21 +102,21 @@ export class Host {
     return this.#started
   }
 
-  /** Resolves once every command and turn has ended and its reply is out. Jobs and detached tasks may still run. */
+  /** Resolves once every command and turn has ended or waits for an approval, and its words are out. Background work may still run. */
   async answered(): Promise<void> {
     const { toolbox, intake, activity, outbox } = this.parts
     do {
       await toolbox.swaps.over()
-      await activity.idle(({ isRunning, about }) => isRunning && about.kind === 'turn')
+      await activity.idle(owesReply)
       await outbox.idle()
       await setTimeout(1)
-    } while (!intake.isIdle || !outbox.isIdle)
+    } while (!intake.isIdle || !outbox.isIdle || activity.all().some(owesReply))
   }
 
-  /** Whether nothing is under way, apart from waiting for a platform that is away. */
+  /** Whether nothing is under way, apart from waiting for an approval, or for a platform that is away. */
   get isIdle(): boolean {
     const { activity, scheduler, triggers, outbox } = this.parts
-    const isBusy = activity.all().some(({ about }) => !outbox.isStalled(about.chat))
+    const isBusy = activity.all().some((work) => isAtWork(work) && !outbox.isStalled(work.about.chat))
     return !isBusy && outbox.isIdle && triggers.isIdle && !scheduler.hasWorkToStart
   }
 
@@ -115,7 +130,7 @@ export class Host {
     const { store, toolbox, activity, turns, scheduler, outbox, services } = this.parts
     turns.close()
     scheduler.close()
-    await atMost(graceMs, activity.idle())
+    await atMost(graceMs, activity.idle(isAtWork))
     for (const work of activity.all()) work.stop('shutdown')
     await atMost(WIND_DOWN_MS, Promise.all([activity.idle(), outbox.idle()]))
     await toolbox.close()

@@ -1,5 +1,7 @@
 // Writing a tool
 export { z } from 'zod'
+// A folder as a plugin
+export type { AgentDefinition } from './sdk/agents.ts'
 // The parts of a context
 export type {
   AskingMessage,
@@ -16,7 +18,6 @@ export type {
   Role,
   ToolContext,
 } from './sdk/context.ts'
-// A folder as a plugin
 export type { ChimeinEvents, Ended, WorkEvent } from './sdk/events.ts'
 export type { Health, ToolBundle, ToolLimit } from './sdk/folder.ts'
 export type { History, HistoryCount, HistoryFilter, HistoryGrouping, HistoryMessage } from './sdk/history.ts'

@@ -52,21 +52,6 @@ describe('limits', () => {
       expect.stringMatching(/spent/),
     ])
   })
-
-  test.each([
-    ['readonly', [true, false, false]],
-    ['review', [true, true, false]],
-    ['FULL', [true, true, true]],
-  ])('PERMISSION_LEVEL=%s', async (level, runs) => {
-    const risks = ['read', 'write', 'sensitive']
-    const files = Object.fromEntries(
-      risks.map((risk) => [`${risk}.ts`, folder(risk, undefined, { fields: `metadata: { risk: '${risk}' }` })]),
-    )
-    const bot = await startBot({ files, env: { PERMISSION_LEVEL: level } })
-    bot.model.script({ calls: risks.map((name) => ({ name })) })
-    await bot.member('Alice').ask('go')
-    expect(bot.model.requests[1].results.map((result) => result === 'ran')).toEqual(runs)
-  })
 })
 
 describe('results', () => {

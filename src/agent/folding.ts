@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { ToolDefinition } from '../models/models.ts'
 import { tool } from '../sdk/tool.ts'
 import { oneLine } from '../text/clip.ts'
-import { mergeBundles, type Offer, type OfferedBundle, type Owner } from './offer.ts'
+import { extendOffer, type Offer, type OfferedBundle } from './offer.ts'
 import type { ToolCallRecord } from './run.ts'
 
 const OPEN = 'open_tools'
@@ -10,7 +10,6 @@ const INDEX_BYTES = 6500
 const LONGEST_LINE = 200
 
 const schema = z.object({ names: z.array(z.string()) })
-const host: Owner = { name: 'chimein:index', run: (code) => code(), complain() {}, toolFailed() {} }
 
 const sizeOf = ({ tools }: OfferedBundle) =>
   Buffer.byteLength(JSON.stringify(tools.map(({ definition }) => definition)))
@@ -50,8 +49,7 @@ export function foldBundles(offer: Offer, mostBytes: number): string[] {
     schema,
     metadata: { risk: 'read' },
   })
-  for (const [name, offered] of mergeBundles([{ owner: host, bundle: { name: OPEN, tools: [opener] } }]).tools)
-    offer.tools.set(name, offered)
+  extendOffer(offer, { name: 'index', tools: [opener] })
   const lines = folded.map((bundle) => indexLine(bundle, INDEX_BYTES / folded.length))
   return [...prompts, `More tool sets, to open with ${OPEN} when you need one:\n${lines.join('\n')}`]
 }

@@ -5,7 +5,7 @@ import { Channel, Pregel } from '@langchain/langgraph/pregel'
 import type { RepairedCall } from '../models/repair.ts'
 import { shownTools } from './folding.ts'
 import type { AgentResult, AgentRun } from './run.ts'
-import { settleCall } from './tool-call.ts'
+import { settleStep } from './tool-call.ts'
 
 const MOST_STEPS = 100
 const LAST_CHANCE = 'No more tool calls are possible in this turn. Answer now, in words.'
@@ -53,9 +53,7 @@ async function think(run: AgentRun, before: Progress): Promise<Progress> {
 
 async function act(run: AgentRun, before: Progress): Promise<Progress> {
   const calls = (before.messages.at(-1) as AIMessage).tool_calls as RepairedCall[]
-  const settled = await Promise.all(
-    calls.map((call, index) => settleCall(run, call, [...before.toolCalls, ...calls.slice(0, index)])),
-  )
+  const settled = await settleStep(run, calls, before.toolCalls)
   const toolCalls = [...before.toolCalls, ...settled]
   const direct = settled.filter((call) => call.returnDirect).map((call) => call.result)
   if (direct.length) return { ...before, toolCalls, text: run.hasAnswered() ? '' : direct.join('\n'), stop: 'direct' }

@@ -11,6 +11,8 @@ const DEFAULT_CALLS = 20
 /** Whoever brought a bundle. */
 export interface Owner {
   name: string
+  /** Changes with the owner's code. The host's own bundles have none. */
+  revision?: string
   /** Runs the owner's code, so that a stray error is put down to it. */
   run<Value>(code: () => Value): Value
   /** Logs a fault in the bundle, once. */
@@ -110,4 +112,25 @@ export function mergeBundles(bundles: OwnedBundle[]): Offer {
     bundles: offered,
     callLimit: limits.some((limit) => limit.toolName === null) ? lowest(null) : DEFAULT_CALLS,
   }
+}
+
+/** Adds a bundle that the host makes for one turn. A folder's tool of the same name stays. */
+export function extendOffer(offer: Offer, bundle: ToolBundle): void {
+  const owner: Owner = { name: `chimein:${bundle.name}`, run: (code) => code(), complain() {}, toolFailed() {} }
+  const tools = bundle.tools.filter(({ name }) => !offer.tools.has(name))
+  const added = mergeBundles([{ owner, bundle: { ...bundle, tools } }])
+  for (const [name, offered] of added.tools) offer.tools.set(name, offered)
+  offer.bundles.push(...added.bundles)
+}
+
+/** Whether a turn may have a folder's tool. With no tool, it is about a bundle that has only a prompt. */
+export type ToolFilter = (folder: string, tool?: string) => boolean
+
+/** Takes out the tools that `keeps` doesn't, and the prompts of bundles that lose them all. */
+export function narrowOffer(offer: Offer, keeps: ToolFilter): void {
+  for (const [name, { owner }] of offer.tools) if (!keeps(owner.name, name)) offer.tools.delete(name)
+  offer.bundles = offer.bundles.flatMap((bundle) => {
+    const tools = bundle.tools.filter(({ tool }) => offer.tools.has(tool.name))
+    return (bundle.tools.length ? tools.length : keeps(bundle.name)) ? { ...bundle, tools } : []
+  })
 }

@@ -1,10 +1,9 @@
 import type { AIMessage, BaseMessage } from '@langchain/core/messages'
-import type { Settings } from '../config/schema.ts'
 import type { ModelOptions } from '../models/models.ts'
 import type { ToolRuntime } from '../sdk/tool.ts'
 import type { Clock } from '../time/clock.ts'
 import type { Span } from '../trace/span.ts'
-import type { Offer } from './offer.ts'
+import type { Offer, OfferedTool } from './offer.ts'
 
 /** What a run has done so far. Run again on the same journal, it repeats nothing that is written there. */
 export interface Journal {
@@ -16,12 +15,28 @@ export interface Journal {
 
 /** The host's rules, the same for every run. */
 export interface Rules {
-  permission: Settings['PERMISSION_LEVEL']
   toolTimeoutMs: number
   /** Past this size of all tool schemas, bundles are shown as an index. */
   schemaBytes: number
   clock: Clock
   redact(text: string): string
+}
+
+/** A call that is about to run. Its `number` in the turn is the same when the turn runs again. */
+export interface IntendedCall {
+  number: number
+  offered: OfferedTool
+  args: Record<string, unknown>
+}
+
+/** Ends a run without ending its turn, which runs again from its journal once `until` resolves. */
+export class Waiting extends Error {
+  readonly until: Promise<unknown>
+
+  constructor(until: Promise<unknown>) {
+    super('waiting for an approval')
+    this.until = until
+  }
 }
 
 /** All that differs from one run of the graph to the next. */
@@ -36,6 +51,8 @@ export interface AgentRun {
   maxSteps?: number
   /** Gets the run's own messages so far: its tool calls and their results. The prompt is the caller's to put in front. */
   callModel(steps: BaseMessage[], options: ModelOptions): Promise<AIMessage>
+  /** Gives the reason why a call may not run, or nothing if it may. Rejects with `Waiting` if someone must decide. */
+  permit(call: IntendedCall): Promise<string | undefined>
   /** Whether a tool has given the answer already, so that silence is fine. */
   hasAnswered(): boolean
 }

@@ -6,17 +6,11 @@ import { clip } from '../text/clip.ts'
 import { messageOf } from '../text/errors.ts'
 import { TimedOut, unlessAborted } from '../time/waiting.ts'
 import type { OfferedTool } from './offer.ts'
-import type { AgentRun, Rules, ToolCallRecord } from './run.ts'
+import { type AgentRun, type ToolCallRecord, Waiting } from './run.ts'
 
 const MOST_RESULT_CHARACTERS = 16_000
 
-const ALLOWED_RISKS: Record<Rules['permission'], Risk[]> = {
-  readonly: ['read'],
-  review: ['read', 'write'],
-  full: ['read', 'write', 'sensitive'],
-}
-
-type CallScope = Pick<AgentRun, 'offer' | 'rules' | 'journal' | 'context' | 'signal' | 'span'>
+export type CallScope = Pick<AgentRun, 'offer' | 'rules' | 'journal' | 'context' | 'signal' | 'span' | 'permit'>
 type Outcome = Pick<ToolCallRecord, 'status' | 'result' | 'artifact' | 'returnDirect'> & { error?: unknown }
 type Entry = Outcome | { status: 'started'; risk: Risk }
 
@@ -31,9 +25,22 @@ const CUT_OFF: Outcome = {
 
 const refused = (why: string): Outcome => ({ status: 'refused', result: `Error: ${why}` })
 
+/** Settles one step's calls side by side. Those that needn't wait end first, or running again would find them cut off. */
+export async function settleStep(run: CallScope, calls: RepairedCall[], earlier: EarlierCall[]) {
+  const ends = await Promise.allSettled(
+    calls.map((call, index) => settleCall(run, call, [...earlier, ...calls.slice(0, index)])),
+  )
+  const reasons = ends.flatMap((end) => (end.status === 'rejected' ? [end.reason] : []))
+  if (!reasons.length) return ends.flatMap((end) => (end.status === 'fulfilled' ? end.value : []))
+  throw (
+    reasons.find((reason) => !(reason instanceof Waiting)) ??
+    new Waiting(Promise.race(reasons.map(({ until }) => until)))
+  )
+}
+
 /**
  * Settles one call, given the calls before it in this turn. Whatever goes wrong becomes the call's
- * result. It rejects only when the run is aborted.
+ * result. It rejects only when the run is aborted, or must wait.
  */
 export async function settleCall(run: CallScope, call: RepairedCall, earlier: EarlierCall[]): Promise<ToolCallRecord> {
   const key = `call ${earlier.length}`
@@ -43,11 +50,15 @@ export async function settleCall(run: CallScope, call: RepairedCall, earlier: Ea
 
   const span = run.span.child('tool', name, { 'gen_ai.tool.name': name, 'gen_ai.tool.call.id': id, args })
   try {
-    const { error, ...outcome } = await attempt(run, key, call, earlier)
-    span.end({ 'chimein.status': outcome.status, result: outcome.result, artifact: outcome.artifact }, error)
-    return { id, name, args, ...outcome }
+    const { error, artifact, ...outcome } = await attempt(run, key, call, earlier)
+    // A refusal too, or a change of rights would run the call later, after the model was told that it hadn't run.
+    run.journal.write(key, outcome satisfies Entry)
+    run.journal.commit()
+    span.end({ 'chimein.status': outcome.status, result: outcome.result, artifact }, error)
+    return { id, name, args, ...outcome, artifact }
   } catch (error) {
-    span.end({}, error)
+    if (error instanceof Waiting) span.end({ 'chimein.status': 'waiting' })
+    else span.end({}, error)
     throw error
   }
 }
@@ -63,24 +74,28 @@ async function attempt(run: CallScope, key: string, call: RepairedCall, earlier:
   if (earlier.length >= offer.callLimit) return refused(`this turn's ${offer.callLimit} tool calls are spent.`)
   if (!offered) return refused(`there is no tool named ${clip(call.name, 80)}.`)
   if (call.unreadable) return refused('the arguments are not a JSON object.')
-  if (!ALLOWED_RISKS[rules.permission].includes(offered.risk)) {
-    return refused(`this tool is "${offered.risk}", which the permission level "${rules.permission}" doesn't allow.`)
-  }
   // A call with bad arguments never ran, so the model may mend them.
   if (earlier.filter(({ name, status }) => name === call.name && status !== 'refused').length >= offered.runLimit) {
     return refused(`${call.name} may be called ${offered.runLimit} time(s) in a turn, and that is spent.`)
   }
 
+  const number = earlier.length
+  const objection = await run.permit({ number, offered, args: call.args })
+  if (objection) return refused(objection)
+
   journal.write(key, { status: 'started', risk: offered.risk } satisfies Entry)
   journal.commit()
-  const { artifact, error, ...outcome } = await invoke(run, offered, call)
+  const outcome = await invoke(run, offered, call, number)
   outcome.result = clip(rules.redact(outcome.result), MOST_RESULT_CHARACTERS, '… [cut]').toWellFormed()
-  journal.write(key, outcome satisfies Entry)
-  journal.commit()
-  return { ...outcome, artifact, error }
+  return outcome
 }
 
-async function invoke(run: CallScope, { tool, owner, timeoutMs }: OfferedTool, call: RepairedCall): Promise<Outcome> {
+async function invoke(
+  run: CallScope,
+  { tool, owner, timeoutMs }: OfferedTool,
+  call: RepairedCall,
+  callNumber: number,
+): Promise<Outcome> {
   run.signal.throwIfAborted()
   const limitMs = timeoutMs ?? run.rules.toolTimeoutMs
   const controller = new AbortController()
@@ -89,7 +104,7 @@ async function invoke(run: CallScope, { tool, owner, timeoutMs }: OfferedTool, c
   // The listener stays, so that a detached task which was handed this signal stops with the turn.
   run.signal.addEventListener('abort', () => controller.abort(run.signal.reason))
   try {
-    const config = { context: run.context, toolCallId: call.id, signal }
+    const config = { context: run.context, toolCallId: call.id, callNumber, signal }
     const output = await unlessAborted(
       signal,
       owner.run(() => tool.invoke(call, config)),
@@ -104,6 +119,7 @@ async function invoke(run: CallScope, { tool, owner, timeoutMs }: OfferedTool, c
     return { status: 'ok', result, artifact: output.artifact, returnDirect: tool.returnDirect }
   } catch (error) {
     run.signal.throwIfAborted()
+    if (error instanceof Waiting) throw error
     if (error instanceof ToolInputParsingException) return refused(error.message)
     owner.toolFailed(tool.name, error)
     if (signal.aborted)

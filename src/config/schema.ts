@@ -5,6 +5,7 @@ import { access } from './sections/access.ts'
 import { memory } from './sections/memory.ts'
 import { models } from './sections/models.ts'
 import { platforms } from './sections/platforms.ts'
+import { rights } from './sections/rights.ts'
 import { running } from './sections/running.ts'
 import { search } from './sections/search.ts'
 
@@ -67,10 +68,6 @@ const bot = {
 }
 
 const tools = {
-  PERMISSION_LEVEL: field(choice('readonly', 'review', 'full').default('review'), {
-    about: 'Which tools run. `readonly`: those whose risk is `read`. `review`: `write` too. `full`: `sensitive` too.',
-    example: 'review',
-  }),
   TOOL_SCHEMA_BYTES: field(whole(0).default(8000), {
     about:
       'Past this size of all tool schemas, the model sees one line for each folder, and opens those that it needs.',
@@ -106,6 +103,7 @@ export const sections = {
   'The bot': bot,
   'Who may use it': access,
   Tools: tools,
+  'Rights, subagents and goals': rights,
   'Memory and search': { ...memory, ...search },
   'Running for months': running,
   Tracing: tracing,
@@ -117,6 +115,7 @@ export const settingsSchema = z.object({
   ...bot,
   ...access,
   ...tools,
+  ...rights,
   ...memory,
   ...search,
   ...running,

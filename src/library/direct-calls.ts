@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import type { Offer } from '../agent/offer.ts'
-import type { ToolCallRecord } from '../agent/run.ts'
+import { narrowOffer, type Offer } from '../agent/offer.ts'
+import type { IntendedCall, ToolCallRecord } from '../agent/run.ts'
 import { settleCall } from '../agent/tool-call.ts'
 import type { Host } from '../host.ts'
 import type { Work } from '../turn/work.ts'
@@ -12,7 +12,7 @@ export async function withOffer<Value>(
   asker: Asker,
   use: (offer: Offer, work: Work) => Value | Promise<Value>,
 ): Promise<Value> {
-  const { store, toolbox, activity, tracer, contextOf } = host.parts
+  const { store, toolbox, rights, activity, tracer, contextOf } = host.parts
   const { chat, message } = arrive(host, asker, '')
   store.write("UPDATE messages SET kind = 'command' WHERE chat = ? AND seq = ?", chat.id, message.seq)
   const about = {
@@ -26,14 +26,14 @@ export async function withOffer<Value>(
   const span = tracer.start('job', 'direct call', about)
   const work = activity.open({ ...about, kind: 'job', id: about.requestId, label: span.name }, span)
   try {
-    return await use(
-      await toolbox.offer(
-        () => true,
-        (folder) => contextOf(folder, work, {}),
-        work,
-      ),
+    const offer = await toolbox.offer(
+      ({ name }) => rights.limits.allows(about, name),
+      (folder) => contextOf(folder, work, {}),
       work,
     )
+    const keeps = rights.filterFor(work)
+    if (keeps) narrowOffer(offer, keeps)
+    return await use(offer, work)
   } finally {
     span.end()
     work.finish()
@@ -47,10 +47,20 @@ export function callDirectly(
   name: string,
   args: Record<string, unknown>,
 ): Promise<ToolCallRecord> {
-  return withOffer(host, asker, (offer, { about, signal, span }) => {
+  return withOffer(host, asker, (offer, work) => {
+    const { about, signal, span } = work
+    const { rules, rights } = host.parts
     const journal = { read: () => undefined, write() {}, commit() {} }
     const context = { sessionId: about.chat.sessionId, requestId: about.requestId }
-    const run = { offer, journal, context, signal, span, rules: host.parts.rules }
+    const run = {
+      offer,
+      journal,
+      context,
+      signal,
+      span,
+      rules,
+      permit: (call: IntendedCall) => rights.permit(work, call),
+    }
     return settleCall(run, { type: 'tool_call', id: about.requestId, name, args }, [])
   })
 }

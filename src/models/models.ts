@@ -15,7 +15,7 @@ import type { ModelRequest } from './protocols/client.ts'
 import type { Providers } from './providers.ts'
 import { ShownText } from './reasoning.ts'
 import type { ModelCaller, Requests } from './requests.ts'
-import type { ModelRole, Roster } from './roster.ts'
+import type { ModelRole, ModelWish, Roster } from './roster.ts'
 
 export type { ToolDefinition } from './protocols/client.ts'
 export type { ModelCaller } from './requests.ts'
@@ -27,6 +27,7 @@ export interface ModelOptions extends Omit<ModelRequest, 'messages'> {
   model?: BaseChatModel
   /** Prefers the profile of that name to the chat's model. */
   role?: ModelRole
+  wish?: ModelWish
 }
 
 /** Hears of what only the operator can mend. */
@@ -65,9 +66,9 @@ export class Models {
    */
   async call(caller: ModelCaller, messages: BaseMessage[], options: ModelOptions): Promise<AIMessage> {
     const { roster, alarm, clock } = this.#parts
-    const { model, onText, role, ...rest } = options
+    const { model, onText, role, wish, ...rest } = options
     const call = { caller, role, shown: onText && new ShownText(onText) }
-    const lineUp = model ? [Endpoint.own(model, clock)] : roster.lineUp(caller.chat, role)
+    const lineUp = model ? [Endpoint.own(model, clock)] : roster.lineUp(caller.chat, role, wish)
     // Its canned words would pass for an answer.
     if (caller.purpose !== 'turn' && lineUp[0]?.profile.provider === OFFLINE)
       throw new ModelFault('setup', 'no model is set')

@@ -11,6 +11,13 @@ export interface Choice {
   model: string | null
 }
 
+/** What an agent would rather run on than the chat's model as it is. */
+export interface ModelWish {
+  /** A profile's id, a profile's model, or else another model of the chat's provider. */
+  model?: string
+  temperature?: number
+}
+
 interface Parts {
   profiles: Profile[]
   fallbacks: string[]
@@ -51,22 +58,37 @@ export class Roster {
     const choice = this.#parts.choiceIn(chat)
     const chosen = choice && this.choosable(choice.profile)
     if (!chosen) return this.#main
-    return choice.model ? this.#variant(chosen.profile, choice.model) : chosen
+    return choice.model ? this.#variant(chosen.profile, { model: choice.model }) : chosen
   }
 
   /** The models to try. Those that are down come last, as a try is still better than no answer. */
-  lineUp(chat: Chat, role?: ModelRole): Endpoint[] {
-    const special = role && this.#byId.get(role)
+  lineUp(chat: Chat, role?: ModelRole, { model, temperature }: ModelWish = {}): Endpoint[] {
+    const special = role ? this.#byId.get(role) : model && this.#named(chat, model)
     if (role === TRANSCRIPTION) return special ? [special] : []
-    const all = [...new Set([...(special ? [special] : []), this.chosenIn(chat), ...this.#fallbacks])]
+    const all = [...new Set([...(special ? [special] : []), this.chosenIn(chat), ...this.#fallbacks])].map(
+      (endpoint) => (temperature === undefined ? endpoint : this.#variant(endpoint.profile, { temperature })),
+    )
     const able = role === 'vision' ? all.filter(({ seesPictures }) => seesPictures) : all
     return able.length > 1 ? able.sort((a, b) => Number(a.isDown) - Number(b.isDown)) : able
   }
 
-  /** The profile's prices are those of its own model. */
-  #variant(profile: Profile, name: string): Endpoint {
-    const key = `${profile.id} ${name}`
-    const variant = this.#variants.get(key) ?? this.#parts.open({ ...profile, name, prices: undefined })
+  /** The profile with that id or that model, in any letter case. */
+  configured(wish: string): Endpoint | undefined {
+    const isWished = ({ profile }: Endpoint) => profile.name.toLowerCase() === wish.toLowerCase()
+    return (
+      this.choosable(wish.toLowerCase()) ?? this.all().find((one) => this.choosable(one.profile.id) && isWished(one))
+    )
+  }
+
+  #named(chat: Chat, model: string): Endpoint {
+    return this.configured(model) ?? this.#variant(this.chosenIn(chat).profile, { model })
+  }
+
+  #variant(profile: Profile, { model: name = profile.name, temperature = profile.temperature }: ModelWish): Endpoint {
+    const key = `${profile.id} ${temperature} ${name}`
+    // The profile's prices are those of its own model.
+    const prices = name === profile.name ? profile.prices : undefined
+    const variant = this.#variants.get(key) ?? this.#parts.open({ ...profile, name, temperature, prices })
     this.#variants.set(key, variant)
     return variant
   }

@@ -1,5 +1,6 @@
 import type { Session } from 'koishi'
 import type { z } from 'zod'
+import type { AgentDefinition } from './agents.ts'
 import type { Content, FolderContext } from './context.ts'
 import type { ChimeinEvents } from './events.ts'
 import type { MemoryRegistrations } from './memory.ts'
@@ -68,6 +69,8 @@ export interface PluginContext<Settings extends z.ZodType = z.ZodType>
   readonly proactive: Proactive
   /** Makes `name` a value for `MODEL_PROVIDER` and `MODEL_<PROFILE>_PROVIDER`. */
   addProvider(name: string, create: CreateModel): void
+  /** Adds a persona or a subagent, as a file in `data/agents` would. Throws on a bad definition. */
+  addAgent(agent: AgentDefinition<Settings>): void
   on<Name extends keyof ChimeinEvents>(name: Name, listener: (event: ChimeinEvents[Name]) => unknown): void
   /** Checks the words that a turn answers, before any model call. */
   checkInput(name: string, check: Check): void

@@ -51,6 +51,10 @@ export class Folder implements Owner {
     return this.#problems.settings ?? this.#problems.apply ?? this.#problems.health ?? this.#problems.build
   }
 
+  get revision(): string | undefined {
+    return this.version.digest
+  }
+
   get isPlugged(): boolean {
     return this.#unmount !== undefined
   }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { createRequire, SourceMap, type SourceMapping } from 'node:module'
 import { dirname, resolve } from 'node:path'
 import { compileFunction, constants } from 'node:vm'
@@ -9,6 +10,8 @@ import { importHostPackage, isHostPackage } from './host-packages.ts'
 /** One loaded state of a folder's code. It ends once it is replaced and no turn or job still uses it. */
 export class Version {
   exports: FolderExports = {}
+  /** The same for the same code, also after a restart. Code that a program gives has none. */
+  digest?: string
   readonly #lifetime = new AbortController()
   #users = 1
   #source?: { label: string; dir: string; sourceMap: string }
@@ -28,6 +31,7 @@ export class Version {
   /** Runs the folder's top level. */
   async evaluate(entry: string, { code, sourceMap, packages }: Compiled): Promise<void> {
     const label = `${entry}.compiled`
+    this.digest = hash('sha256', code)
     this.#source = { label, dir: dirname(entry), sourceMap }
     const load = async (id: string) => [id, await (isHostPackage(id) ? importHostPackage(id) : import(id))]
     let exported: object = {}

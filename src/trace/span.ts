@@ -5,7 +5,10 @@ import type { Clock } from '../time/clock.ts'
 // A long task may send thousands of messages. Listeners hear of them all, but its trace keeps only the first.
 const MOST_CHILDREN = 250
 
-export type SpanKind = 'turn' | 'job' | 'gate' | 'healthcheck' | 'build' | 'model' | 'tool' | 'guardrail' | 'send'
+/** A subagent in the background has a trace of its own. Any other is a part of its parent's. */
+type RootKind = 'turn' | 'job' | 'subagent'
+
+export type SpanKind = RootKind | 'gate' | 'healthcheck' | 'build' | 'model' | 'tool' | 'wait' | 'guardrail' | 'send'
 
 /** Whose work a trace follows. */
 export interface Subject {
@@ -45,6 +48,11 @@ export class Span {
     tracer.emit('start', this)
   }
 
+  /** Itself, and the spans that it lies within, from the inside out. */
+  get lineage(): Span[] {
+    return [this, ...(this.parent?.lineage ?? [])]
+  }
+
   child(kind: SpanKind, name: string, facts: Facts = {}): Span {
     return new Span(this.#tracer, kind, name, facts, this)
   }
@@ -80,7 +88,7 @@ export class Tracer extends EventEmitter<{ start: [Span]; end: [Span] }> {
     this.clock = clock
   }
 
-  start(kind: 'turn' | 'job', name: string, { chat, userId, requestId }: Subject, facts: Facts = {}): Span {
+  start(kind: RootKind, name: string, { chat, userId, requestId }: Subject, facts: Facts = {}): Span {
     return new Span(this, kind, name, facts, { chat, userId, requestId })
   }
 }

@@ -31,6 +31,11 @@ export class Activity {
     return [...(this.#byChat.get(chat) ?? [])].filter((work) => !work.stoppedBy)
   }
 
+  /** The turn or job of that name, unless it is through or was stopped. */
+  find(chat: Chat, requestId: string | null): Work | undefined {
+    return this.in(chat).find(({ about, isRunning }) => isRunning && about.requestId === requestId)
+  }
+
   all(): Work[] {
     return [...this.#byChat.values()].flatMap((works) => [...works])
   }

@@ -48,27 +48,29 @@ export class Gate {
   /** `saidAt` is the asking message's time on its platform. */
   checkNew(turn: TurnRecord, saidAt: number): Hold | undefined {
     if (!turn.chat.enabled) return { rule: 'off' }
-    if (turn.origin !== 'task' && this.#parts.mutes.until(turn.chat)) return { rule: 'muted' }
+    if (turn.askedAt !== null && this.#parts.mutes.until(turn.chat)) return { rule: 'muted' }
     if (this.#parts.clock.now() - saidAt > FRESH_FOR_MS) return { rule: 'old' }
     if (this.#isCrowded(turn)) return this.#tellOnce(turn, 'busy')
     if (turn.origin !== 'message' || !this.#parts.turnsPerMinute) return
     const excess = this.#roundsPastLoop(turn)
     // Only the first, or the notice would keep the exchange going.
     if (excess) return excess === 1 ? this.#tellOnce(turn, 'loop') : { rule: 'loop' }
-    if (this.#isTooFast(turn)) return this.#tellOnce(turn, 'rate')
+    if (this.isTooFast(turn)) return this.#tellOnce(turn, 'rate')
   }
 
   checkResumed(turn: TurnRecord): Hold | undefined {
     if (!turn.chat.enabled) return { rule: 'off' }
-    if (turn.origin !== 'task' && this.#parts.mutes.until(turn.chat)) return { rule: 'muted' }
+    if (turn.askedAt !== null && !turn.hasWaited && this.#parts.mutes.until(turn.chat)) return { rule: 'muted' }
     if (!this.#parts.access.allows(turn.chat, turn.userId)) return { rule: 'not allowed' }
     if (turn.cuts >= MOST_CUTS) return { rule: 'crashed', notice: 'crashed' }
     if (turn.origin === 'program') return { rule: 'abandoned' }
+    // The approval has a time limit of its own.
+    if (turn.hasWaited) return
     if (turn.origin === 'remark') return { rule: 'moved on' }
     // Middleware that might have intercepted it can't be asked again.
     if (turn.handedOn === null) return { rule: 'expired', notice: 'expired' }
     // A scheduled task is better late than never.
-    const isExpired = turn.origin !== 'task' && this.#parts.clock.now() - turn.createdAt > FRESH_FOR_MS
+    const isExpired = turn.askedAt !== null && this.#parts.clock.now() - turn.createdAt > FRESH_FOR_MS
     if (isExpired) return { rule: 'expired', notice: 'expired' }
   }
 
@@ -77,8 +79,18 @@ export class Gate {
     return this.#parts.mutes.waitOut(chat, signal)
   }
 
+  /** Counts one more question by this person, unless that would pass their limit. */
+  isTooFast({ chat, userId }: Pick<TurnRecord, 'chat' | 'userId'>): boolean {
+    if (!this.#parts.turnsPerMinute) return false
+    const [key, now] = [`${chat.platform}:${userId}`, this.#parts.clock.now()]
+    const recent = (this.#recentTurns.get(key) ?? []).filter((time) => now - time < MINUTE_MS)
+    if (recent.length >= this.#parts.turnsPerMinute) return true
+    this.#recentTurns.set(key, [...recent, now])
+    return false
+  }
+
   #isCrowded({ chat, userId }: TurnRecord): boolean {
-    const open = this.#parts.activity.in(chat).filter((work) => work.isRunning)
+    const open = this.#parts.activity.in(chat).filter((work) => work.isBusy)
     return (
       this.#parts.activity.size >= MOST_OPEN.all ||
       open.length >= MOST_OPEN.chat ||
@@ -92,14 +104,6 @@ export class Gate {
     if (traitsOf(chat.platform).isLocal || people.isSuperuser(chat.platform, userId)) return 0
     const message = messages.at(chat, askedAt ?? 0)
     return message ? loops.count(chat, message, clock.now()) : 0
-  }
-
-  #isTooFast({ chat, userId }: TurnRecord): boolean {
-    const [key, now] = [`${chat.platform}:${userId}`, this.#parts.clock.now()]
-    const recent = (this.#recentTurns.get(key) ?? []).filter((time) => now - time < MINUTE_MS)
-    if (recent.length >= this.#parts.turnsPerMinute) return true
-    this.#recentTurns.set(key, [...recent, now])
-    return false
   }
 
   /** A flood of questions mustn't become a flood of notices. */

@@ -15,6 +15,7 @@ import type { Draft } from './draft.ts'
 import type { LeftOut } from './left-out.ts'
 import type { TurnRecord } from './records.ts'
 import type { Retreats, Standing } from './retreats.ts'
+import { isBackstage } from './work.ts'
 
 const LINE_CHARACTERS = 500
 const QUOTE_CHARACTERS = 2000
@@ -32,6 +33,8 @@ export interface Additions {
   input?: string
   /** A program's own earlier messages, in place of the chat's history. */
   history?: BaseMessage[]
+  /** A subagent's own instructions, in place of the bot's character and the chat's history. */
+  system?: string
   /** What memory, the group sense or a program adds for this turn alone. */
   context?: string
   span: Span
@@ -66,12 +69,15 @@ export class Prompts {
   /** Gives the function that asks the model, with this turn's prompt in front of its steps. */
   open(turn: TurnRecord, additions: Additions): AgentRun['callModel'] {
     const { attachments, retreats, clock } = this.#parts
-    const caller = { chat: turn.chat, userId: turn.userId, purpose: 'turn', span: additions.span }
+    const purpose = turn.agent ? 'subagent' : isBackstage(turn.origin) ? 'goal' : 'turn'
+    const caller = { chat: turn.chat, userId: turn.userId, purpose, span: additions.span }
     const now = clock.now()
     let written: { draft: Draft; messages: BaseMessage[] } | undefined
     const write = (draft: Draft) => {
       if (written?.draft !== draft) {
-        const system = new SystemMessage([this.#persona(turn), ...additions.instructions, ...draft.notes].join('\n'))
+        const system = new SystemMessage(
+          [additions.system ?? this.#persona(turn), ...additions.instructions, ...draft.notes].join('\n'),
+        )
         written = { draft, messages: [system, ...draft.history, this.#question(turn, draft, now)] }
       }
       return written.messages
@@ -88,9 +94,9 @@ export class Prompts {
     }
   }
 
-  #draft({ chat, askedAt, task }: TurnRecord, { input, history, context, notes }: Additions): Draft {
+  #draft({ chat, askedAt, task }: TurnRecord, { input, history, system, context, notes }: Additions): Draft {
     const { messages, contexts, leftOut } = this.#parts
-    const window = history ? [] : contexts.window(chat, askedAt ?? undefined)
+    const window = history || system ? [] : contexts.window(chat, askedAt ?? undefined)
     const asking = askedAt === null ? undefined : messages.at(chat, askedAt)
     return {
       lines: leftOut.filter(chat, window),
@@ -115,7 +121,8 @@ export class Prompts {
       const speaker = quote.userId === turn.chat.account ? '[you]' : labelOf(quote.userId ?? '', quote.userName ?? '')
       lines.push('[quoted]', `${speaker}: ${indented(quote.text, QUOTE_CHARACTERS) || '[no longer available]'}`)
     }
-    lines.push(asking ? '[answer this]' : '[do this task now; your reply goes to the chat]')
+    const reader = isBackstage(turn.origin) ? 'is your report' : 'goes to the chat'
+    lines.push(asking ? '[answer this]' : `[do this task now; your reply ${reader}]`)
     lines.push(`${labelOf(turn.userId, turn.userName)}: ${indented(input, INPUT_CHARACTERS)}`)
 
     const text = (stable + lines.join('\n')).toWellFormed()

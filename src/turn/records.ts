@@ -20,9 +20,11 @@ export const turnSchema: Schema = {
        isUnasked INTEGER NOT NULL,
        askedAt INTEGER, -- the asking message's seq
        task TEXT, -- the input, where there is no such message
+       agent TEXT, -- a subagent's name
        createdAt INTEGER NOT NULL,
        handedOn TEXT, -- JSON from the middleware; NULL until the message is through it
        cuts INTEGER NOT NULL DEFAULT 0, -- starts that never reached an end
+       hasWaited INTEGER NOT NULL DEFAULT 0, -- for an approval
        outcome TEXT
      ) STRICT;
      CREATE INDEX turns_by_message ON turns (chat, askedAt);
@@ -45,16 +47,18 @@ export interface TurnRecord extends Commission {
   parent: string | null
   askedAt: number | null
   task: string | null
+  agent: string | null
   createdAt: number
   /** What middleware handed on to tools, as JSON. Null while the message is still on its way through. */
   handedOn: string | null
   cuts: number
+  hasWaited: boolean
 }
 
 /** Whether nobody addressed the bot, so that silence is a fine answer. */
 export const isOptional = ({ origin }: TurnRecord): boolean => origin === 'follow-up' || origin === 'remark'
 
-export type NewTurn = Omit<TurnRecord, 'id' | 'cuts'>
+export type NewTurn = Omit<TurnRecord, 'id' | 'cuts' | 'hasWaited'>
 
 /** How a turn ended: with an answer, merged into another, cancelled, held back by a rule, or with a notice. */
 export type Outcome = 'answered' | 'merged' | `cancelled: ${string}` | `held: ${string}` | `notice: ${string}`
@@ -70,11 +74,11 @@ export class TurnRecords {
 
   add(turn: NewTurn): TurnRecord {
     const id = this.#store.insert(
-      `INSERT INTO turns (requestId, origin, chat, account, userId, userName, parent, depth, isUnasked, askedAt, task, createdAt, handedOn)
-       VALUES (@requestId, @origin, @chat, @account, @userId, @userName, @parent, @depth, @isUnasked, @askedAt, @task, @createdAt, @handedOn)`,
+      `INSERT INTO turns (requestId, origin, chat, account, userId, userName, parent, depth, isUnasked, askedAt, task, agent, createdAt, handedOn)
+       VALUES (@requestId, @origin, @chat, @account, @userId, @userName, @parent, @depth, @isUnasked, @askedAt, @task, @agent, @createdAt, @handedOn)`,
       { ...turn, chat: turn.chat.id, account: turn.chat.account, isUnasked: Number(turn.isUnasked) },
     )
-    return { ...turn, id, cuts: 0 }
+    return { ...turn, id, cuts: 0, hasWaited: false }
   }
 
   unfinished(): TurnRecord[] {
@@ -91,6 +95,23 @@ export class TurnRecords {
   /** A start counts as a cut until it is taken back, so a crash needs no last word to be counted. */
   setCuts(turn: TurnRecord, cuts: number): void {
     this.#store.write('UPDATE turns SET cuts = ? WHERE id = ?', cuts, turn.id)
+  }
+
+  setWaited(turn: TurnRecord): void {
+    turn.hasWaited = true
+    this.#store.write('UPDATE turns SET hasWaited = 1 WHERE id = ?', turn.id)
+  }
+
+  /** Leaves a subagent's report in its parent's journal, if that turn is still open. */
+  handUp({ requestId, parent }: TurnRecord, report: string): void {
+    this.#store.write(
+      'INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM turns WHERE requestId = ? AND outcome IS NULL',
+      ...[requestId, JSON.stringify(report), parent],
+    )
+  }
+
+  handedUp(parent: TurnRecord, requestId: string): string | undefined {
+    return this.journalOf(parent).read(requestId)
   }
 
   setHandedOn(turn: TurnRecord, values: object): void {
@@ -128,6 +149,11 @@ export class TurnRecords {
   #select(where: string, ...params: unknown[]): TurnRecord[] {
     return this.#store
       .all<Omit<TurnRecord, 'chat'> & { chat: number }>(`SELECT * FROM turns WHERE ${where} ORDER BY id`, ...params)
-      .map((row) => ({ ...row, chat: this.#chats.byId(row.chat), isUnasked: Boolean(row.isUnasked) }))
+      .map((row) => ({
+        ...row,
+        chat: this.#chats.byId(row.chat),
+        isUnasked: Boolean(row.isUnasked),
+        hasWaited: Boolean(row.hasWaited),
+      }))
   }
 }

@@ -8,7 +8,7 @@ import type { Span } from '../trace/span.ts'
 import type { Hold } from './gate.ts'
 import type { Outcome, TurnRecord } from './records.ts'
 import type { Notice } from './strings.ts'
-import type { Work } from './work.ts'
+import { isBackstage, type Work } from './work.ts'
 
 interface Parts {
   messages: Messages
@@ -57,6 +57,7 @@ export class Replies {
     isLate = false,
   ): void {
     const { messages, outbox } = this.#parts
+    if (isBackstage(origin)) return
     // A program reads the result, and nobody is owed an apology for a remark.
     if (kind === 'notice' && (origin === 'program' || origin === 'remark')) return
     const needsQuote = askedAt !== null && (isLate || messages.othersSpokeAfter(chat, askedAt, userId))

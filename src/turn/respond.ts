@@ -1,14 +1,16 @@
 import { foldBundles } from '../agent/folding.ts'
 import type { Agent } from '../agent/graph.ts'
-import type { AgentResult, AgentRun, Journal, Rules } from '../agent/run.ts'
+import { extendOffer, narrowOffer, type Offer, type ToolFilter } from '../agent/offer.ts'
+import type { AgentResult, AgentRun, IntendedCall, Journal, Rules } from '../agent/run.ts'
 import type { Messages } from '../history/messages.ts'
 import type { ModelOptions } from '../models/models.ts'
 import type { ToolContext } from '../sdk/context.ts'
 import type { Folder } from '../toolbox/folder.ts'
 import type { Toolbox } from '../toolbox/toolbox.ts'
+import { type Brief, type BriefOf, runStandIn } from './brief.ts'
 import type { Additions, Prompts } from './prompt.ts'
 import { isOptional, type TurnRecord } from './records.ts'
-import type { Work } from './work.ts'
+import { isBackstage, type Work } from './work.ts'
 
 const ANSWERED = 'answered'
 const MERGED = 'merged'
@@ -41,6 +43,15 @@ export interface TurnSense {
   after(turn: TurnRecord, text: string): void
 }
 
+/** What a turn's asker may use. */
+export interface TurnRights {
+  /** Makes sure of the asker's role, where they last spoke long ago. */
+  refresh(work: Work): Promise<void> | undefined
+  /** Gives nothing where they may see every tool. */
+  filterFor(work: Work): ToolFilter | undefined
+  permit(work: Work, call: IntendedCall): ReturnType<AgentRun['permit']>
+}
+
 /** A turn that has its place, with the same person's later turns that it may take in. */
 export interface Taken {
   turn: TurnRecord
@@ -53,6 +64,8 @@ export interface Taken {
 interface Parts {
   guard: TurnGuard
   sense: TurnSense
+  rights: TurnRights
+  briefOf: BriefOf
   toolbox: Toolbox
   prompts: Prompts
   messages: Messages
@@ -75,39 +88,64 @@ export class Responder {
   }
 
   async respond(taken: Taken): Promise<AgentResult> {
-    const { guard, sense, toolbox, agent, rules, notes, isOffered, contextOf } = this.#parts
+    const { guard, sense, toolbox, agent, rules, rights, isOffered, contextOf } = this.#parts
     const { turn, work, journal, overrides } = taken
-    const { history, model, onText, maxSteps } = overrides
+    const { history, model } = overrides
     const { signal, span } = work
     await toolbox.ready()
+    await rights.refresh(work)
     const input = await guard.input(work)
-    const hints = await sense.before(turn, work)
+    // A turn that has asked for an approval is past wondering whether to speak.
+    const hints = turn.hasWaited ? [] : await sense.before(turn, work)
 
     const hooks = { handedOn: JSON.parse(turn.handedOn ?? '{}'), markSent: () => journal.write(ANSWERED, true) }
-    const offer = await toolbox.offer(
-      (folder) => isOffered(folder, turn),
-      (folder) => contextOf(folder, work, hooks),
-      work,
-    )
-    const noted = await Promise.all(notes.map((note) => note(turn)))
-    const instructions = [...foldBundles(offer, rules.schemaBytes), this.#parts.instructions()].filter(Boolean)
-    const stable = noted.flatMap((note) => note.stable)
-    const context = [...noted.flatMap(({ fresh }) => fresh), ...hints, overrides.context ?? []].flat().join('\n')
-    const ask = this.#asking(taken, { instructions, notes: stable, input, history, context, span })
-
+    const contextIn = (folder: Folder) => contextOf(folder, work, hooks)
+    const brief = await this.#parts.briefOf(turn, work, contextIn)
+    const scope = {
+      ...{ rules, journal, signal, span },
+      context: { sessionId: turn.chat.sessionId, requestId: turn.requestId },
+      permit: (call: IntendedCall) => rights.permit(work, call),
+    }
+    const isHeard = !isBackstage(turn.origin)
+    const onText = isHeard ? overrides.onText : undefined
     // What a check has yet to see isn't streamed.
     const streamTo = guard.checksOutput ? undefined : onText
-    const result = await agent({
-      ...{ offer, rules, journal, signal, span, maxSteps },
-      context: { sessionId: turn.chat.sessionId, requestId: turn.requestId },
-      callModel: (steps, options) => ask(steps, { ...options, model, onText: streamTo }),
-      hasAnswered: () => hasAnswered(journal) || isOptional(turn),
-    })
+
+    let result: AgentResult
+    if (brief.standIn) {
+      result = await runStandIn(scope, brief.standIn, input ?? work.about.label)
+    } else {
+      const offer = await toolbox.offer((folder) => isOffered(folder, turn), contextIn, work)
+      for (const bundle of brief.bundles ?? []) extendOffer(offer, bundle)
+      for (const keeps of [rights.filterFor(work), brief.keeps]) if (keeps) narrowOffer(offer, keeps)
+      const told = await this.#told(turn, offer, brief)
+      const context = [told.fresh, hints, brief.context ?? [], overrides.context ?? []].flat().join('\n')
+      const ask = this.#asking(taken, { ...told, system: brief.system, input, history, context, span })
+      result = await agent({
+        ...scope,
+        offer,
+        maxSteps: brief.maxSteps ?? overrides.maxSteps,
+        callModel: (steps, options) => ask(steps, { ...options, model, wish: brief.wish, onText: streamTo }),
+        hasAnswered: () => hasAnswered(journal) || isOptional(turn),
+      })
+    }
 
     if (result.stop !== 'error' && !hasAnswered(journal)) sense.after(turn, result.text)
-    const text = result.text && (await guard.reply(work, result.text))
+    const text = result.text && isHeard ? await guard.reply(work, result.text) : result.text
     if (text && (!streamTo || result.stop === 'direct')) onText?.(text)
     return { ...result, text }
+  }
+
+  /** What the model is told beside the chat's history. A subagent is told only of its tools. */
+  async #told(turn: TurnRecord, offer: Offer, { system, persona }: Brief) {
+    const ofTools = foldBundles(offer, this.#parts.rules.schemaBytes)
+    if (system) return { instructions: ofTools, notes: [], fresh: [] }
+    const noted = await Promise.all(this.#parts.notes.map((note) => note(turn)))
+    return {
+      instructions: [...ofTools, this.#parts.instructions(), persona ?? ''].filter(Boolean),
+      notes: noted.flatMap(({ stable }) => stable),
+      fresh: noted.flatMap(({ fresh }) => fresh),
+    }
   }
 
   /** Asks the model, with the prompt in front of the turn's steps. What the asker adds meanwhile makes it ask anew. */

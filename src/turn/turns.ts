@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import type { AgentResult } from '../agent/run.ts'
+import { EventEmitter } from 'node:events'
+import { type AgentResult, Waiting } from '../agent/run.ts'
 import type { Arrival } from '../chat/inbound.ts'
 import type { Chat } from '../history/chats.ts'
 import type { Messages } from '../history/messages.ts'
@@ -15,9 +16,12 @@ import type { Quarantine } from './quarantine.ts'
 import type { NewTurn, Outcome, TurnRecord, TurnRecords } from './records.ts'
 import type { Replies } from './replies.ts'
 import { hasAnswered, mergedInto, type Overrides, type Responder } from './respond.ts'
-import type { Commission, Work } from './work.ts'
+import type { Commission, Origin, Work } from './work.ts'
 
-const MOST_DEPTH = 5
+/** How many turns may be started by turns, one from another. */
+export const MOST_DEPTH = 5
+/** One person's turns of these origins run one after another in a chat. */
+const IN_ORDER: Origin[] = ['message', 'follow-up', 'task']
 
 interface Parts {
   records: TurnRecords
@@ -37,8 +41,18 @@ interface Parts {
   speakingIn<Value>(chat: Chat, code: () => Value): Value
 }
 
+/** A turn that another part of the host asks for. */
+export type Errand = Pick<TurnRecord, 'origin' | 'parent'> & { task: string; agent?: string; requestId?: string }
+
+interface TurnEvents {
+  /** It has passed the gate. */
+  start: [turn: TurnRecord, work: Work]
+  /** What a listener writes at once is stored with the outcome. There is no result if the turn was held or cancelled. */
+  end: [turn: TurnRecord, outcome: Outcome, result: AgentResult | undefined]
+}
+
 /** The way of a turn: record, gate, queue, context, run, send. */
-export class Turns {
+export class Turns extends EventEmitter<TurnEvents> {
   /** Set by a screen that shows answers as they are written. It gives nothing for a turn that it doesn't show. */
   streamOf?: (turn: TurnRecord) => Overrides['onText']
   readonly #parts: Parts
@@ -46,6 +60,7 @@ export class Turns {
   #isClosing = false
 
   constructor(parts: Parts) {
+    super()
     this.#parts = parts
   }
 
@@ -59,32 +74,30 @@ export class Turns {
       isUnasked: origin === 'remark',
       askedAt: seq,
       task: null,
+      agent: null,
       parent: null,
       handedOn: null,
     })
   }
 
-  /** Resolves when the turn has ended, with nothing if it never ran. `saidAt` is its message's time. */
+  /** Resolves when the turn has ended, or with nothing if it never ran or waits for an approval. `saidAt` is its message's time. */
   answer(turn: TurnRecord, saidAt: number, handedOn: object, overrides?: Overrides): Promise<AgentResult | undefined> {
     this.#parts.records.setHandedOn(turn, handedOn)
     return this.#queue(turn, this.#parts.gate.checkNew(turn, saidAt), overrides)
   }
 
   /** Starts a turn with no message behind it, in someone's name. `parent` is the turn or job that wants it. */
-  delegate({ chat, userId, userName, depth, isUnasked }: Commission, task: string, parent: string | null): void {
-    if (typeof task !== 'string' || !task.trim()) throw new Error('the agent needs a task, as text')
-    if (depth >= MOST_DEPTH) throw new Error(`turns may start further turns only ${MOST_DEPTH} deep`)
+  delegate(commission: Commission, task: string, parent: string | null): void {
+    if (commission.depth >= MOST_DEPTH) throw new Error(`turns may start further turns only ${MOST_DEPTH} deep`)
+    this.dispatch({ ...commission, depth: commission.depth + 1 }, { origin: 'task', task, parent })
+  }
+
+  /** Like `delegate`, for a part of the host that bounds its own turns. */
+  dispatch({ chat, userId, userName, depth, isUnasked }: Commission, errand: Errand): void {
+    if (typeof errand.task !== 'string' || !errand.task.trim()) throw new Error('the agent needs a task, as text')
     const turn = this.#add({
-      origin: 'task',
-      chat,
-      userId,
-      userName,
-      depth: depth + 1,
-      isUnasked,
-      askedAt: null,
-      task,
-      parent,
-      handedOn: '{}',
+      ...{ chat, userId, userName, depth, isUnasked, askedAt: null, agent: null, handedOn: '{}' },
+      ...errand,
     })
     void this.#queue(turn, this.#parts.gate.checkNew(turn, turn.createdAt))
   }
@@ -104,8 +117,8 @@ export class Turns {
     this.#isClosing = true
   }
 
-  #add(fields: Omit<NewTurn, 'requestId' | 'createdAt'>): TurnRecord {
-    return this.#parts.records.add({ ...fields, requestId: randomUUID(), createdAt: this.#parts.clock.now() })
+  #add(fields: Omit<NewTurn, 'requestId' | 'createdAt'> & { requestId?: string }): TurnRecord {
+    return this.#parts.records.add({ requestId: randomUUID(), ...fields, createdAt: this.#parts.clock.now() })
   }
 
   #queue(turn: TurnRecord, hold: Hold | undefined, given?: Overrides): Promise<AgentResult | undefined> {
@@ -113,40 +126,54 @@ export class Turns {
     return this.#parts.speakingIn(turn.chat, () => this.#pass(turn, hold, overrides))
   }
 
-  async #pass(turn: TurnRecord, hold: Hold | undefined, overrides: Overrides): Promise<AgentResult | undefined> {
-    const { activity, quarantine, replies, messages, tracer, logger } = this.#parts
-    const { chat, askedAt } = turn
+  async #pass(turn: TurnRecord, held: Hold | undefined, overrides: Overrides): Promise<AgentResult | undefined> {
+    const { activity, replies, messages, tracer } = this.#parts
+    const { chat, askedAt, agent } = turn
     const input = turn.task ?? messages.at(chat, askedAt ?? 0)?.text ?? ''
-    const span = tracer.start('turn', turn.origin, turn, { input, askedAt })
+    const within = turn.origin === 'subagent' ? activity.find(chat, turn.parent) : undefined
+    const hold = turn.origin === 'subagent' && !within ? { rule: 'orphaned' } : held
+    const span =
+      within?.span.child('subagent', agent ?? '', { input }) ??
+      tracer.start(agent ? 'subagent' : 'turn', agent ?? turn.origin, turn, { input, askedAt })
     span.child('gate', hold?.rule ?? 'passed').end()
-    let work: Work | undefined
     try {
       if (hold) return void this.#end(turn, span, replies.toHold(turn, span, hold))
-      const opened = activity.open(
-        { ...turn, kind: 'turn', id: `t${turn.id}`, label: input, askedAt: askedAt ?? undefined },
-        span,
-      )
-      work = opened
-      // At once, also while it waits in its lane, or a crash would bring it back.
-      opened.signal.addEventListener(
-        'abort',
-        () => opened.isRunning && opened.isCancelled && this.#cancel(turn, opened),
-      )
-      overrides.signal?.addEventListener('abort', () => opened.stop('stopped'), { signal: opened.signal })
-      const lane = turn.origin === 'program' || turn.origin === 'remark' ? turn.requestId : `${chat.id}:${turn.userId}`
-      return await this.#lanes.run(lane, () => quarantine.admit(turn.cuts, () => this.#take(turn, opened, overrides)))
     } catch (error) {
-      logger.error('A turn in %s is left for the next start: %s', chat.sessionId, messageOf(error))
-      span.end({}, error)
-    } finally {
-      work?.finish()
+      return void this.#leave(turn, span, error)
     }
+
+    const work = activity.open(
+      { ...turn, kind: 'turn', id: `t${turn.id}`, label: input, askedAt: askedAt ?? undefined, within },
+      span,
+    )
+    // At once, also while it waits in its lane, or a crash would bring it back.
+    work.signal.addEventListener('abort', () => work.isRunning && work.isCancelled && this.#cancel(turn, work))
+    const stopWithCaller = () => work.stop(within?.stoppedBy === 'shutdown' ? 'shutdown' : 'stopped')
+    const caller = within ?? overrides
+    caller.signal?.addEventListener('abort', stopWithCaller, { signal: work.signal })
+    this.emit('start', turn, work)
+    return this.#line(turn, work, overrides)
+  }
+
+  /** Takes the turn through its lane. One that must wait for an approval leaves it, and lines up again afterwards. */
+  async #line(turn: TurnRecord, work: Work, overrides: Overrides): Promise<AgentResult | undefined> {
+    const lane = IN_ORDER.includes(turn.origin) ? `${turn.chat.id}:${turn.userId}` : turn.requestId
+    const result = await this.#lanes
+      .run(lane, () => this.#parts.quarantine.admit(turn.cuts, () => this.#take(turn, work, overrides)))
+      .catch((error) => void this.#leave(turn, work.span, error))
+    if (result?.error instanceof Waiting) {
+      void work.wait(result.error.until).then(() => this.#line(turn, work, overrides))
+      return
+    }
+    work.finish()
+    return result
   }
 
   async #take(turn: TurnRecord, work: Work, overrides: Overrides): Promise<AgentResult | undefined> {
     const { records, responder, replies, clock, timeoutMs } = this.#parts
     await this.#parts.gate.waitOutMute(turn, work.signal).catch(() => {})
-    if (this.#isClosing || work.stoppedBy) return
+    // A subagent is a part of a turn that has begun.
+    if ((this.#isClosing && !work.about.within) || work.stoppedBy) return
     records.setCuts(turn, turn.cuts + 1)
     const journal = records.journalOf(turn)
     journal.commit()
@@ -159,7 +186,7 @@ export class Turns {
         work,
         journal,
         overrides,
-        waiting: () => (hasAnswered(journal) ? [] : this.#waitingBehind(turn)),
+        waiting: () => (hasAnswered(journal) || turn.hasWaited ? [] : this.#waitingBehind(turn)),
       }),
     ).catch(
       (error): AgentResult => ({
@@ -172,8 +199,10 @@ export class Turns {
     )
     cancelTimer()
 
-    // A shutdown is no crash, and no end: the journal stays for the next start.
-    if (work.stoppedBy === 'shutdown') records.setCuts(turn, turn.cuts)
+    const mustWait = result.error instanceof Waiting && !work.stoppedBy
+    if (mustWait) records.setWaited(turn)
+    // Neither is a crash, or an end: the journal stays for the next run.
+    if (mustWait || work.stoppedBy === 'shutdown') records.setCuts(turn, turn.cuts)
     else if (!work.isCancelled)
       this.#end(turn, work.span, replies.toResult(turn, work, result, hasAnswered(journal)), result)
     return result
@@ -186,12 +215,18 @@ export class Turns {
     return activity
       .in(turn.chat)
       .filter(
-        ({ about: { userId, origin, askedAt = 0 }, isRunning }) =>
+        ({ about: { userId, origin, askedAt = 0, hasWaited }, isRunning }) =>
           isRunning &&
+          !hasWaited &&
           userId === turn.userId &&
           askedAt > (turn.askedAt ?? 0) &&
           (origin === 'follow-up' || (origin === 'message' && turn.origin === 'message' && mergesQuestions)),
       )
+  }
+
+  #leave({ chat }: TurnRecord, span: Span, error: unknown): void {
+    this.#parts.logger.error('A turn in %s is left for the next start: %s', chat.sessionId, messageOf(error))
+    span.end({}, error)
   }
 
   #cancel(turn: TurnRecord, { stoppedBy, span }: Work): void {
@@ -208,5 +243,6 @@ export class Turns {
   #end(turn: TurnRecord, span: Span, outcome: Outcome, result?: AgentResult): void {
     this.#parts.records.end(turn, outcome)
     span.end({ 'chimein.outcome': outcome, text: result?.text }, result?.stop === 'error' ? result.error : undefined)
+    this.emit('end', turn, outcome, result)
   }
 }

@@ -2,9 +2,10 @@ import { setMaxListeners } from 'node:events'
 import type { Chat } from '../history/chats.ts'
 import type { People } from '../history/people.ts'
 import type { Role } from '../sdk/context.ts'
+import { unlessAborted } from '../time/waiting.ts'
 import type { Span } from '../trace/span.ts'
 
-export type StopCause = 'stopped' | 'off' | 'recalled' | 'merged' | 'timeout' | 'shutdown'
+export type StopCause = 'stopped' | 'off' | 'recalled' | 'merged' | 'stalled' | 'looping' | 'timeout' | 'shutdown'
 
 /** The reason on a stopped work's signal. */
 class Stopped extends Error {
@@ -34,8 +35,20 @@ export type Origin =
   | 'remark'
   /** A tool, a job or a trigger asked for it. */
   | 'task'
+  /** A turn handed it a task, and waits for the result. */
+  | 'subagent'
+  /** Likewise, but that turn goes on without it. */
+  | 'background'
+  /** A step towards a goal. */
+  | 'goal'
+  /** A goal's last step, which tells the chat. */
+  | 'report'
   /** A library call: its caller reads the result, and it doesn't outlive the process. */
   | 'program'
+
+/** Whether a turn's words go to whatever started it, and not to the chat. */
+export const isBackstage = (origin: Origin | undefined): boolean =>
+  origin === 'subagent' || origin === 'background' || origin === 'goal'
 
 export interface WorkFields extends Commission {
   /** A job has none. */
@@ -47,6 +60,10 @@ export interface WorkFields extends Commission {
   label: string
   /** The asking message's place in the history. */
   askedAt?: number
+  /** Whether it has ever waited for an approval, in this process or an earlier one. */
+  hasWaited?: boolean
+  /** The turn that waits for this subagent. */
+  within?: Work
 }
 
 // Made once, because every turn ends with it and an error's stack trace is costly.
@@ -60,14 +77,20 @@ export class Work {
   readonly tasks = new Set<{ label: string }>()
   /** False once only detached tasks are left. */
   isRunning = true
+  /** While true, it holds no place in any queue, and no time limit runs. */
+  isWaiting = false
   stoppedBy?: StopCause
   readonly #controller = new AbortController()
   readonly #onChange: () => void
+  readonly #watchers: (() => void)[] = []
 
   constructor(about: WorkFields, span: Span, onChange: () => void) {
     this.span = span
     this.about = about
-    this.#onChange = onChange
+    this.#onChange = () => {
+      onChange()
+      for (const wake of this.#watchers.splice(0)) wake()
+    }
     setMaxListeners(0, this.signal)
   }
 
@@ -77,6 +100,16 @@ export class Work {
 
   get isOver(): boolean {
     return !this.isRunning && this.signal.aborted
+  }
+
+  /** Whether the turn or job itself has something to do now. */
+  get isBusy(): boolean {
+    return this.isRunning && !this.isWaiting
+  }
+
+  /** Itself, and the turns that it is a subagent within, from the inside out. */
+  get lineage(): Work[] {
+    return [this, ...(this.about.within?.lineage ?? [])]
   }
 
   /** Whether someone called it off. A time-out is a failure, and a shutdown only a pause. */
@@ -89,6 +122,23 @@ export class Work {
     this.stoppedBy = cause
     this.#controller.abort(new Stopped(`the turn or job was ended: ${cause}`))
     this.#onChange()
+  }
+
+  /** Stands aside until `decision` resolves, or the work is stopped. */
+  async wait(decision: Promise<unknown>): Promise<void> {
+    const span = this.span.child('wait', 'approval')
+    this.about.hasWaited = true
+    this.isWaiting = true
+    this.#onChange()
+    await unlessAborted(this.signal, decision).catch(() => {})
+    this.isWaiting = false
+    this.#onChange()
+    span.end()
+  }
+
+  /** Resolves once `holds` does. It is asked again whenever the work's state changes. */
+  async until(holds: () => boolean): Promise<void> {
+    while (!holds()) await new Promise<void>((resolve) => this.#watchers.push(resolve))
   }
 
   /** Keeps the work open until the returned function is called. */

@@ -7,6 +7,7 @@ import { createAlarm } from '../features/models/alarm.ts'
 import { Choices, choiceSchema } from '../features/models/choices.ts'
 import { modelCommands } from '../features/models/commands.ts'
 import type { Chat } from '../history/chats.ts'
+import { Allowances } from '../models/allowances.ts'
 import { Descriptions, descriptionSchema } from '../models/descriptions.ts'
 import { Endpoint } from '../models/endpoint.ts'
 import { Models } from '../models/models.ts'
@@ -59,9 +60,10 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   })
   const { budgets, ledger, command: budget } = wireBudgets(base, chat)
   const { redact } = environment
+  const allowances = new Allowances(budgets)
   const models = new Models({
     ...{ roster, providers, clock },
-    requests: new Requests({ slots: new Slots(settings.MODEL_CONCURRENCY), meter: budgets, clock, redact }),
+    requests: new Requests({ slots: new Slots(settings.MODEL_CONCURRENCY), meter: allowances, clock, redact }),
     descriptions: new Descriptions(store),
     alarm: createAlarm({ tell: (text) => chat.superusers.tell(text), clock, logger }, translate),
     failoverMs: settings.MODEL_FAILOVER_SECONDS * 1000,
@@ -82,6 +84,8 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
     prompts,
     roster,
     budgets,
+    allowances,
+    isConfigured: (model: string) => roster.configured(model) !== undefined,
     ledger,
     providers,
     commands: [

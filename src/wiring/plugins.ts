@@ -48,7 +48,8 @@ export function wirePlugins(
 
   const choices = new Choices(store)
   const audience = new Audience({ store, chats, people, accounts, access, choices })
-  const fire = createFiring({ store, people, audience, outbox, guardrails, turns, clock, speakingIn })
+  const { limits } = work.rights.rights
+  const fire = createFiring({ store, people, audience, limits, outbox, guardrails, turns, clock, speakingIn })
   const triggers = new Triggers({ store, clock, zone, quiet, fire, foldersLoaded: () => toolbox.ready() })
 
   const parts = {
@@ -57,6 +58,7 @@ export function wirePlugins(
     buttons,
     triggers,
     choices,
+    agents: work.agents.agents,
     panels: new Panels(),
     listeners: new Listeners(tracer),
     memoryRegistrations: memory.registrationsOf,

@@ -18,21 +18,23 @@ import { TurnRecords, turnSchema } from '../turn/records.ts'
 import { Replies } from '../turn/replies.ts'
 import { Responder } from '../turn/respond.ts'
 import { Turns } from '../turn/turns.ts'
-import type { Work } from '../turn/work.ts'
+import type { Commission, Work } from '../turn/work.ts'
+import { agentSchemas, wireAgents } from './agents.ts'
 import type { Base } from './base.ts'
 import type { ChatParts } from './chat.ts'
 import type { MemoryParts } from './memory.ts'
 import type { wireModels } from './models.ts'
+import { rightsSchemas, wireRights } from './rights.ts'
 import type { SearchParts } from './search.ts'
 import type { SenseParts } from './sense.ts'
 
-export const workSchemas = [turnSchema, jobSchema, keyValueSchema, quotaSchema]
+export const workSchemas = [turnSchema, jobSchema, keyValueSchema, quotaSchema, ...rightsSchemas, ...agentSchemas]
 
 /** Folders, and the turns and jobs that run their code. */
 export function wireWork(
   base: Base,
   chat: ChatParts,
-  { models, prompts }: ReturnType<typeof wireModels>,
+  modelParts: ReturnType<typeof wireModels>,
   { rank }: SearchParts,
   memory: MemoryParts,
   { sense, preferences, notes, instructions }: SenseParts,
@@ -41,6 +43,7 @@ export function wireWork(
   const { koishi, settings, environment, dataDir, clock, zone, logger, translate, notice } = base
   const { store, chats, people, messages, tracer, activity } = base
   const { accounts, recorder, pictures, roles, outbox, gate } = chat
+  const { models, prompts } = modelParts
   const { localeOf, speakingIn } = preferences
   const locale = settings.BOT_LOCALE
   const taskTimeoutMs = settings.JOB_TIMEOUT_SECONDS * 1000
@@ -64,45 +67,52 @@ export function wireWork(
 
   const quarantine = new Quarantine(clock)
   const rules = {
-    permission: settings.PERMISSION_LEVEL,
     toolTimeoutMs: settings.TOOL_TIMEOUT_SECONDS * 1000,
     schemaBytes: settings.TOOL_SCHEMA_BYTES,
     redact: environment.redact,
     clock,
   }
-  const responder = new Responder({
-    ...{ sense, instructions, toolbox, prompts, messages, rules, contextOf },
+  const rights = wireRights(base, chat, { toolbox, guardrails, onLimitsChanged: () => scheduler.lookAgain() })
+  const isOffered = ({ name }: Folder, asker: Commission) =>
+    !preferences.of(asker.chat).foldersOff?.includes(name) && rights.rights.limits.allows(asker, name)
+  const responder: Responder = new Responder({
+    rights: rights.rights,
+    ...{ isOffered, sense, instructions, toolbox, prompts, messages, rules, contextOf },
     guard: guardrails,
     agent: createAgent(),
     notes: [notes, memory.recollect],
-    isOffered: ({ name }, { chat }) => !preferences.of(chat).foldersOff?.includes(name),
+    briefOf: (...turn) => agents.briefOf(...turn),
   })
+  const turnRecords = new TurnRecords(store, chats)
   const turns = new Turns({
     ...{ gate, activity, quarantine, responder, messages, tracer, clock, logger, speakingIn },
-    records: new TurnRecords(store, chats),
+    records: turnRecords,
     replies: new Replies({ messages, outbox, logger, notice }),
     timeoutMs: settings.TURN_TIMEOUT_SECONDS * 1000,
     mergesQuestions: settings.FOLLOW_UP_SECONDS > 0,
   })
+
+  turns.on('end', ({ requestId }) => rights.approvals.forget(requestId))
+  const agents = wireAgents(base, chat, modelParts, { turns, turnRecords, guardrails, preferences, isOffered })
 
   const records = new JobRecords(store, chats)
   const attempt = createAttempt({
     ...{ records, toolbox, activity, quarantine, outbox },
     ...{ roles, clock, tracer, translate, contextOf },
   })
-  const scheduler = new Scheduler({
+  const scheduler: Scheduler = new Scheduler({
     records,
     toolbox,
     activity,
     clock,
     logger,
-    access: chat.access,
+    allows: (job) => chat.access.allows(job.chat, job.userId) && rights.rights.limits.allows(job, job.folder),
     waitOutMute: (place, signal) => chat.mutes.waitOut(place, signal),
     attempt: (job, leavePlace) => speakingIn(job.chat, () => attempt(job, leavePlace)),
   })
   const jobParts = { records, scheduler, people, clock, timezone: zone.name, timeoutMs: taskTimeoutMs }
 
-  return { toolbox, guardrails, contextParts, contextOf, rules, turns, scheduler }
+  return { toolbox, guardrails, contextParts, contextOf, rules, turns, scheduler, rights, agents }
 }
 
 export type WorkWiring = ReturnType<typeof wireWork>

@@ -6,7 +6,6 @@ import type { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
-import type { Access } from '../../turn/access.ts'
 import type { Activity } from '../../turn/activity.ts'
 import type { JobRecord, JobRecords, NewJob } from './records.ts'
 
@@ -15,7 +14,8 @@ const RETRY_AFTER_FAULT_MS = 10_000
 
 interface Parts {
   records: JobRecords
-  access: Access
+  /** Whether its asker may have it run now. */
+  allows(job: JobRecord): boolean
   toolbox: Toolbox
   activity: Activity
   clock: Clock
@@ -123,7 +123,7 @@ export class Scheduler {
     try {
       // Read only now, since it may have been cancelled while it waited for a place.
       const job = this.#state === 'started' ? records.get(id) : undefined
-      if (!job?.chat.enabled || !this.#parts.access.allows(job.chat, job.userId) || !this.hasCodeFor(job)) return
+      if (!job?.chat.enabled || !this.#parts.allows(job) || !this.hasCodeFor(job)) return
       await attempt(job, leavePlace)
       const next = this.#state === 'started' ? records.get(id) : undefined
       if (next && !next.isSetAside) this.#expect(next.dueAt)

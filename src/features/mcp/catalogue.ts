@@ -1,7 +1,7 @@
-import picomatch from 'picomatch'
 import { z } from 'zod'
 import type { Risk } from '../../sdk/tool.ts'
 import { clip } from '../../text/clip.ts'
+import { matcherOf } from '../../text/globs.ts'
 import type { Definition } from './definition.ts'
 
 const LONGEST_DESCRIPTION = 2000
@@ -53,7 +53,7 @@ export function catalogueOf({ name: server, rules }: Definition, listing: Listin
   const matching = (globs: string[]) =>
     new Set(
       globs.flatMap((glob) => {
-        const matches = picomatch(glob, { nocase: true, dot: true, bash: true })
+        const matches = matcherOf([glob])
         const found = usable.filter(({ name }) => matches(name) || (glob.startsWith(prefix) && matches(prefix + name)))
         if (!found.length) warnings.push(`"${glob}" matches none of its tools`)
         return found

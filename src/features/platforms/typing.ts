@@ -19,12 +19,14 @@ export function showTyping(koishi: Context, tracer: Tracer, accounts: Accounts):
       waiting.set(chat, { turns: new Set([turn]), timer: setInterval(show, typing.everyMs).unref() })
   })
 
-  tracer.on('end', (span) => {
-    const entry = span.kind === 'turn' ? waiting.get(span.subject.chat) : undefined
-    if (!entry?.turns.delete(span) || entry.turns.size) return
+  function stopFor(turn: Span): void {
+    const entry = waiting.get(turn.subject.chat)
+    if (!entry?.turns.delete(turn) || entry.turns.size) return
     clearInterval(entry.timer)
-    waiting.delete(span.subject.chat)
-  })
+    waiting.delete(turn.subject.chat)
+  }
+  tracer.on('start', ({ kind, parent }) => kind === 'wait' && parent && stopFor(parent))
+  tracer.on('end', (span) => span.kind === 'turn' && stopFor(span))
 
   koishi.on('dispose', () => {
     for (const { timer } of waiting.values()) clearInterval(timer)

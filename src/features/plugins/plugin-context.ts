@@ -5,6 +5,7 @@ import type { MemoryRegistrations } from '../../sdk/memory.ts'
 import type { Check, PluginContext } from '../../sdk/plugin.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Intake } from '../../turn/intake.ts'
+import type { Agents } from '../agents/agents.ts'
 import type { ContextParts } from '../context/chat-context.ts'
 import { FolderScope } from '../context/folder-context.ts'
 import type { Choices } from '../triggers/choices.ts'
@@ -14,6 +15,7 @@ import type { Listeners } from './events.ts'
 
 export interface PluginParts extends ContextParts {
   intake: Intake
+  agents: Agents
   buttons: Buttons
   triggers: Triggers
   choices: Choices
@@ -48,6 +50,7 @@ export function createPluginContext(parts: PluginParts, folder: Folder, scope: C
     proactive: choices.of(folder.name),
     addProvider: (name, create) =>
       void scope.effect(() => parts.models.addProvider(name, (profile) => folder.run(() => create(profile)))),
+    addAgent: (agent) => void scope.effect(() => parts.agents.add(folder, agent)),
     on: (name, listener) => void scope.effect(() => listeners.add(folder, name, listener)),
     checkInput: checking('input'),
     checkOutput: checking('output'),

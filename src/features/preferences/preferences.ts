@@ -12,6 +12,8 @@ export const preferenceSchema: Schema = {
 /** What a chat's admins have chosen. What is absent follows the settings. */
 export interface Chosen {
   persona?: string
+  /** The name of one of the operator's personas. */
+  agent?: string
   locale?: Locale
   talkativeness?: number
   foldersOff?: string[]

@@ -64,8 +64,8 @@ export class FollowUps {
     const isUnderWay = this.#parts.activity
       .in(chat)
       .some(
-        ({ about, isRunning }) =>
-          isRunning && about.userId === userId && (about.origin === 'message' || about.origin === 'follow-up'),
+        ({ about, isBusy }) =>
+          isBusy && about.userId === userId && (about.origin === 'message' || about.origin === 'follow-up'),
       )
     if (!isUnderWay && !this.#isOpen({ chat, userId })) return false
     if (!addressees.length && !this.#startsWithSomeonesName(chat, message)) return true

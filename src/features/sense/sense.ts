@@ -30,6 +30,7 @@ export class Sense implements TurnSense {
     if (!isOptional(turn)) return
     if (/^\s*$|\[silent\]|^\P{L}*silent\P{L}*$/iu.test(text))
       throw new Refusal('silent', 'the model chose to say nothing')
-    if (turn.origin === 'remark') this.#remarks.vet(turn, text)
+    // However late, those who saw its request should hear what came of it.
+    if (turn.origin === 'remark' && !turn.hasWaited) this.#remarks.vet(turn, text)
   }
 }

@@ -10,6 +10,7 @@ import { within } from '../../time/waiting.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Turns } from '../../turn/turns.ts'
 import type { Guardrails } from '../guardrails/guardrails.ts'
+import type { Limits } from '../rights/limits.ts'
 import type { Audience } from './audience.ts'
 
 const LIMIT_MS = 60_000
@@ -28,6 +29,7 @@ interface Parts {
   store: Store
   people: People
   audience: Audience
+  limits: Limits
   outbox: Outbox
   guardrails: Guardrails
   turns: Turns
@@ -37,12 +39,13 @@ interface Parts {
 
 /** Gives the function that runs the check due at a time. That gives false if some target must be tried again. */
 export function createFiring(parts: Parts): (armed: Armed, dueAt: number) => Promise<boolean> {
-  const { store, people, audience, outbox, guardrails, turns, clock, speakingIn } = parts
+  const { store, people, audience, limits, outbox, guardrails, turns, clock, speakingIn } = parts
 
   async function fireAt({ key, folder, trigger, signal }: Armed, target: Target, dueAt: number): Promise<boolean> {
     const recipient = await within(clock, LIMIT_MS, audience.find(key, target))
     if (recipient === 'away' || !recipient) return !recipient
     const { chat, userId } = recipient
+    if (!limits.allowsIn(chat, folder.name)) return true
     const firing = [
       key,
       `${chat.sessionId} ${userId ?? ''}`,

@@ -1,0 +1,61 @@
+import type { Speak } from '../../text/strings.ts'
+import type { Caller, CommandSpec } from '../commands/commands.ts'
+import type { GoalLimits, Goals } from './goals.ts'
+import type { Goal, GoalRecords } from './records.ts'
+import { describeGoal, type GoalWord } from './strings.ts'
+
+const MOST_CHARACTERS = 2000
+const MOST_AT_WORK = 3
+
+interface Parts {
+  goals: Goals
+  records: GoalRecords
+  limits: GoalLimits
+  /** Gives the notice for someone who asks too often, and counts this time. */
+  tooFast(caller: Caller): string | undefined
+}
+
+export function goalCommand({ goals, records, limits, tooFast }: Parts, speak: Speak<GoalWord>): CommandSpec {
+  function show(shown: Goal[]): string {
+    const spent = ({ steps, tokens }: Goal) =>
+      speak('spent', { steps, tokens, mostSteps: limits.steps, mostTokens: limits.tokens })
+    return shown.map((goal) => `${describeGoal(speak, goal)}\n${spent(goal)}`).join('\n\n') || speak('none')
+  }
+
+  function clear(cleared: Goal[]): string {
+    for (const goal of cleared) goals.clear(goal)
+    return speak(cleared.length ? 'cleared' : 'nothingToClear')
+  }
+
+  function objection(caller: Caller, atWork: Goal[]): string | undefined {
+    if (!caller.chat.enabled) return speak('off')
+    return atWork.length >= MOST_AT_WORK ? speak('tooMany', { most: MOST_AT_WORK }) : tooFast(caller)
+  }
+
+  return {
+    name: 'goal',
+    about: {
+      en: 'TEXT | resume | clear: give me a goal to work on in the background',
+      'zh-CN': '内容 | resume | clear：给我一个目标，我会在后台完成',
+    },
+    run(caller, words) {
+      const { chat, userId, role, message } = caller
+      const all = records.list(chat)
+      const own = all.find((goal) => goal.userId === userId)
+      const atWork = all.filter(({ state }) => state === 'working')
+      const text = words.join(' ')
+      const verb = text.toLowerCase()
+      if (!verb || verb === 'status') return show(own ? [own] : atWork)
+      if (verb === 'clear') return clear(own ? [own] : role === 'member' ? [] : all)
+      const isResume = verb === 'resume'
+      if (isResume && (!own || own.state === 'working' || own.state === 'done')) return speak('nothingToResume')
+      if (!isResume && own && own.state !== 'done') return speak('hasOne')
+      if (text.length > MOST_CHARACTERS) return speak('tooLong', { most: MOST_CHARACTERS })
+      const refusal = objection(caller, atWork)
+      if (refusal) return refusal
+      if (isResume && own) goals.resume(own)
+      else goals.begin({ chat, userId, userName: message.userName, depth: 0, isUnasked: false }, text)
+      return speak(isResume ? 'resumed' : 'begun')
+    },
+  }
+}

@@ -1,0 +1,146 @@
+import { EventEmitter } from 'node:events'
+import type { Chat, Chats } from '../../history/chats.ts'
+import type { Schema } from '../../store/migrate.ts'
+import type { Store } from '../../store/store.ts'
+import type { Clock } from '../../time/clock.ts'
+import { type Audit, type Decision, type Ending, signatureOf } from './audit.ts'
+
+export const approvalSchema: Schema = {
+  part: 'approvals',
+  steps: [
+    `CREATE TABLE approvals (
+       id INTEGER PRIMARY KEY AUTOINCREMENT, -- superusers answer by id, so none is used twice
+       requestId TEXT NOT NULL, -- the turn's
+       call INTEGER NOT NULL, -- its number in the turn
+       chat INTEGER NOT NULL,
+       userId TEXT NOT NULL,
+       userName TEXT NOT NULL,
+       tool TEXT NOT NULL,
+       args TEXT NOT NULL,
+       fingerprint TEXT NOT NULL,
+       expiresAt INTEGER NOT NULL,
+       ending TEXT
+     ) STRICT`,
+  ],
+}
+
+/** A sensitive call that was put to the superusers. */
+export interface Approval {
+  id: number
+  requestId: string
+  call: number
+  chat: Chat
+  userId: string
+  userName: string
+  tool: string
+  /** JSON, as it was shown. */
+  args: string
+  /** Of the code that would run. */
+  fingerprint: string
+  /** Once it is approved, the time by which it must have begun. */
+  expiresAt: number
+  /** Null while it waits. */
+  ending: Ending | null
+}
+
+interface Parts {
+  store: Store
+  chats: Chats
+  audit: Audit
+  clock: Clock
+  lifetimeMs: number
+}
+
+/** The approvals of all open turns. It emits `change` when one is asked for or ends. */
+export class Approvals extends EventEmitter<{ change: [] }> {
+  readonly #parts: Parts
+  /** Each with the function that cancels its timer. */
+  readonly #open = new Map<Approval, () => void>()
+
+  constructor(parts: Parts) {
+    super()
+    this.setMaxListeners(0)
+    this.#parts = parts
+    for (const row of parts.store.all<Omit<Approval, 'chat'> & { chat: number }>('SELECT * FROM approvals'))
+      this.#keep({ ...row, chat: parts.chats.byId(row.chat) })
+  }
+
+  /** Oldest first. */
+  waiting(): Approval[] {
+    return [...this.#open.keys()].filter(({ ending }) => !ending)
+  }
+
+  /** The audit log, newest first. */
+  decided(count: number): Decision[] {
+    return this.#parts.audit.latest(count)
+  }
+
+  /** Gives false if no call of that id waits. `by` is for the audit log. */
+  decide(id: number, ending: 'approved' | 'denied', by: string): boolean {
+    const approval = this.waiting().find((one) => one.id === id)
+    if (!approval) return false
+    const isLate = this.#parts.clock.now() >= approval.expiresAt
+    this.end(approval, isLate ? 'expired' : ending, isLate ? null : by)
+    return !isLate
+  }
+
+  find(requestId: string, call: number): Approval | undefined {
+    return [...this.#open.keys()].find((one) => one.requestId === requestId && one.call === call)
+  }
+
+  add(fields: Omit<Approval, 'id' | 'expiresAt' | 'ending'>): Approval {
+    const { store, clock, lifetimeMs } = this.#parts
+    const expiresAt = clock.now() + lifetimeMs
+    const id = store.insert(
+      'INSERT INTO approvals VALUES (NULL, @requestId, @call, @chat, @userId, @userName, @tool, @args, @fingerprint, @expiresAt, NULL)',
+      { ...fields, chat: fields.chat.id, expiresAt },
+    )
+    const approval = { ...fields, id, expiresAt, ending: null }
+    this.#keep(approval)
+    this.emit('change')
+    return approval
+  }
+
+  /** Takes back one that nobody was shown. */
+  discard(approval: Approval): void {
+    this.#open.get(approval)?.()
+    this.#open.delete(approval)
+    this.#parts.store.write('DELETE FROM approvals WHERE id = ?', approval.id)
+    this.emit('change')
+  }
+
+  end(approval: Approval, ending: Ending, decidedBy: string | null = null): void {
+    const { store, audit, clock, lifetimeMs } = this.#parts
+    const { id, chat, tool, args } = approval
+    const expiresAt = clock.now() + lifetimeMs
+    store.write('UPDATE approvals SET ending = ?, expiresAt = ? WHERE id = ?', ending, expiresAt, id)
+    audit.add({ chat, action: ending, subject: `${tool} ${args}`, askedBy: signatureOf(chat, approval), decidedBy })
+    Object.assign(approval, { ending, expiresAt })
+    this.#open.get(approval)?.()
+    this.emit('change')
+  }
+
+  async ended(approval: Approval): Promise<void> {
+    while (!approval.ending && this.#open.has(approval))
+      await new Promise<void>((resolve) => this.once('change', resolve))
+  }
+
+  /** Their turn has ended. */
+  forget(requestId: string): void {
+    for (const approval of this.#open.keys()) {
+      if (approval.requestId !== requestId) continue
+      if (!approval.ending) this.end(approval, 'withdrawn')
+      this.discard(approval)
+    }
+  }
+
+  close(): void {
+    for (const cancelTimer of this.#open.values()) cancelTimer()
+  }
+
+  #keep(approval: Approval): void {
+    const { clock } = this.#parts
+    const expire = () => approval.ending || this.end(approval, 'expired')
+    this.#open.set(approval, clock.after(approval.expiresAt - clock.now(), expire))
+  }
+}
