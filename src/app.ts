@@ -1,6 +1,7 @@
 import type { ForkScope } from 'koishi'
 import type { Connector } from './chat/connect.ts'
 import { DirectContext } from './chat/unproxied.ts'
+import { LinkFiles } from './console/link.ts'
 import type { Host } from './host.ts'
 import { chimein, type PluginOptions } from './plugin.ts'
 import { type Context, requireKoishi } from './sdk/koishi.ts'
@@ -49,11 +50,13 @@ export async function startApp(
   }
 
   try {
+    // One left by an earlier run would have `chimein console` send the token to whoever has that port now.
+    new LinkFiles(options.settings.DATA_DIR).address = ''
     for (const [name, exports] of folders) await host.parts.toolbox.register(name, exports)
     await koishi.start()
     await host.start()
     for (const connect of connectors) adapters.push(await connect(koishi))
-    if (options.listens || options.settings.CONSOLE) await host.parts.listen()
+    if (options.listens) await host.parts.listen()
   } catch (error) {
     await stop(0)
     throw error

@@ -18,7 +18,8 @@ test('.env.example starts the bot as it is', async () => {
   site.write('.env', envExample())
   expect(await site.run(['start'], 'hello')).toMatchObject({
     code: 0,
-    log: '',
+    // Its one line says where the console is, or that another test has the port.
+    log: expect.stringMatching(/^.*console.*\n$/),
     out: expect.stringContaining('offline'),
   })
 })

@@ -67,7 +67,7 @@ describe('.env', () => {
       '\ufeffbot_name = "小铃" # its name\r\n\r\nexport MODEL_PROVIDER=Offline\r\nBOT_LOCALE=ZH-cn\r\nSERVER_PORT=\r\nCOMMAND_PREFIX=!\r\n',
     )
     const { out, log } = await site.run(['start'], '?ai', { COMMAND_PREFIX: '?' })
-    expect([out, log]).toEqual(['小铃: 我在这里已开启。模型：offline。\n', ''])
+    expect([out, log.replace(/.*console.*\n/, '')]).toEqual(['小铃: 我在这里已开启。模型：offline。\n', ''])
   })
 
   test('names misspelt settings, lines that set nothing, and another encoding', async () => {

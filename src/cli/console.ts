@@ -14,6 +14,8 @@ export function printLink({ reset }: { reset?: boolean }): void {
   }
   if (!isInUse(dataDir)) throw new SetupError(`No bot is running on ${dataDir}. Start it with: chimein start`)
   if (!files.address)
-    throw new SetupError('The bot runs without its console: CONSOLE is false, or its log says that the port is taken.')
+    throw new SetupError(
+      'The bot runs without its console. `chimein start` serves it, unless CONSOLE is false or the port is taken.',
+    )
   console.log(`${files.address}#token=${files.token()}`)
 }

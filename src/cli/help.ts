@@ -37,6 +37,7 @@ const CHINESE: Record<string, string> = {
   chat: '在终端里和机器人聊天，不连接任何平台',
   tui: '同上，全屏显示，并带有活动、额度和审批',
   console: '显示网页控制台的链接',
+  'console --reset': '更换令牌，所有浏览器都会退出登录',
   tool: '管理 data/tools 里的工具文件夹',
   'tool new': '生成一个可以直接运行的工具文件夹',
   'tool new name': '字母、数字、_ 和 -',

@@ -21,6 +21,12 @@ program
 
 addSetupCommands(program)
 
+program
+  .command('console')
+  .description("print the link to the running bot's web console")
+  .option('--reset', 'make a new token, which signs every browser out')
+  .action(async (options) => (await import('./console.ts')).printLink(options))
+
 for (const [name, screen, about] of [
   ['chat', 'flowing', 'chat with the bot in this terminal, and join no platform'],
   ['tui', 'full', 'the same on the full screen, with activity, budget and approvals'],

@@ -60,7 +60,7 @@ async function serve(run: Run): Promise<Ending> {
     run.screen = undefined
   }
 
-  run.app = await startApp({ settings, environment }, connectors)
+  run.app = await startApp({ settings, environment, listens: !chat || settings.CONSOLE }, connectors)
   const { app, screen } = run
   const stopFollowing = followEdits({ file, read, environment, host: app.host, names, logger })
   const terminal =

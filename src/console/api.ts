@@ -115,6 +115,8 @@ export interface Reads {
     running: number
     unsent: number
     schedules: number
+    /** Folders and MCP servers, as is the next. */
+    tools: number
     brokenTools: number
     /** Within the last 24 hours, as is the next. */
     messages: number

@@ -11,8 +11,6 @@ export async function listen(parts: ConsoleParts): Promise<void> {
   const { koishi, settings, dataDir, store, tracer, logger } = parts
   const files = new LinkFiles(dataDir)
   try {
-    // Or `chimein console` might hand our token to whoever has the port now.
-    files.address = ''
     const { handlers, port } = await listenerOf(koishi, settings)
     handlers.push(({ url = '' }, response) => {
       if (!/^\/healthz\/?(\?|$)/.test(url)) return false

@@ -14,5 +14,6 @@ export function readOptions({ env = {}, model }: BotOptions): PluginOptions {
   const environment = new Environment(
     Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value?.toString()])),
   )
-  return { environment, settings: parseSettings(environment.values), model }
+  const settings = parseSettings(environment.values)
+  return { environment, settings, model, listens: settings.CONSOLE }
 }

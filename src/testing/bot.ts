@@ -120,7 +120,9 @@ export class TestBot implements Stage {
           show: (message) => this.#receive(readSent(message)),
         })
       })
-    const app = await startApp({ settings, environment, clock: this.clock, model }, [connect])
+    const app = await startApp({ settings, environment, clock: this.clock, model, listens: settings.CONSOLE }, [
+      connect,
+    ])
     await platform.start()
     this.#running = { app, platform, environment }
   }

@@ -33,7 +33,7 @@ const usageQuery = (ofOneChat: boolean) => `WITH sums AS MATERIALIZED (
 const UNUSED: Usage = { calls: 0, input: 0, cached: 0, output: 0, cost: 0 }
 
 export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'usage'> {
-  const { settings, store, clock, zone, accounts, roster, activity, toolbox, panels, names } = desk
+  const { settings, store, clock, zone, accounts, roster, activity, toolbox, mcp, panels, names } = desk
   return {
     shell: {
       input: z.object({}),
@@ -51,6 +51,10 @@ export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'u
         const since = (Math.floor(clock.now() / HOUR_MS) - 23) * HOUR_MS
         const [counts] = await store.scan<Record<'chats' | 'unsent' | 'schedules' | 'messages', number>>(COUNTS, since)
         const hours = await store.scan<{ hour: number; answered: number; turns: number }>(HOURS, { since })
+        const areWell = [
+          ...toolbox.states().map(({ folder, loadProblem }) => !(loadProblem ?? folder?.problem)),
+          ...mcp.states().flatMap(({ status }) => (status === 'off' ? [] : status !== 'down' && status !== 'invalid')),
+        ]
         return {
           ...{ chats: 0, unsent: 0, schedules: 0, messages: 0, ...counts },
           upMs: Math.round(performance.now()),
@@ -60,7 +64,8 @@ export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'u
           })),
           models: roster.all().map(({ profile: { id, name }, outage }) => ({ id, name, outage: outage?.message })),
           running: activity.size,
-          brokenTools: toolbox.states().filter(({ folder, loadProblem }) => loadProblem ?? folder?.problem).length,
+          tools: areWell.length,
+          brokenTools: areWell.filter((isWell) => !isWell).length,
           hours: Array.from({ length: 24 }, (_, index) => {
             const { answered = 0, turns = 0 } = hours.find(({ hour }) => hour === index) ?? {}
             return { at: since + index * HOUR_MS, answered, other: turns - answered }

@@ -8,10 +8,10 @@ import { zone } from '../state.ts'
 import { t } from '../words.ts'
 import { Usage } from './usage.tsx'
 
-function Connections({ accounts, models }: Answer<'overview'>) {
+function Connections({ accounts, models, tools, brokenTools }: Answer<'overview'>) {
   return (
     <Card title={t('connections')}>
-      <ul class="rows tight">
+      <ul class="rows">
         {accounts.map(({ platform, id, name, isOnline }) => (
           <li key={`${platform}:${id}`} class="row">
             <div class="inline">
@@ -30,6 +30,14 @@ function Connections({ accounts, models }: Answer<'overview'>) {
             <Badge tone={outage ? 'bad' : 'good'}>{t(outage ? 'modelDown' : 'modelUp')}</Badge>
           </li>
         ))}
+        {tools > 0 && (
+          <li>
+            <a class="row" href={link('tools')}>
+              <strong>{t('tools')}</strong>
+              <Badge tone={brokenTools ? 'warn' : 'good'}>{t('readyOf', `${tools - brokenTools}/${tools}`)}</Badge>
+            </a>
+          </li>
+        )}
       </ul>
     </Card>
   )

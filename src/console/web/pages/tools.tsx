@@ -6,6 +6,7 @@ import { Badge, Card, Empty, Heading, Loaded, Meta, type Tone } from '../parts/l
 import { t } from '../words.ts'
 
 const EVERY_MS = 2000
+const FEW = 4
 
 const TONES: Record<ToolRow['state'], Tone> = {
   ready: 'good',
@@ -29,8 +30,17 @@ function Rows({ tools, chat }: { tools: ToolRow[]; chat: number | undefined }) {
             </p>
             {why && <p class="said sentence">{why}</p>}
             {detail && <pre class="fault">{detail}</pre>}
+            {brings.length > FEW && (
+              <details>
+                <summary class="more">{t('showAll', brings.length)}</summary>
+                <pre>{brings.join('\n')}</pre>
+              </details>
+            )}
             <Meta
-              items={[brings.length > 0 && <code>{brings.join(', ')}</code>, offIn > 0 && t('offIn', count(offIn))]}
+              items={[
+                brings.length > 0 && brings.length <= FEW && <code>{brings.join(', ')}</code>,
+                offIn > 0 && t('offIn', count(offIn)),
+              ]}
             />
           </div>
           {state === 'down' && (

@@ -21,7 +21,7 @@ export const sum = (values: number[]): number => values.reduce((total, value) =>
 
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value))
-  return value > 0 ? unit * ([1, 2, 4, 6, 8].find((step) => step * unit >= value) ?? 10) : 1
+  return value > 0 ? unit * ([1, 1.5, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= value) ?? 10) : 1
 }
 
 /** Stacked columns. A slider that can't be seen lies over them, so that keys and screen readers can read each one. */
@@ -45,9 +45,12 @@ export function Columns({ title, total, series, columns, format, most, empty }: 
         <div class="plot" style={{ gap: columns.length > 40 ? '1px' : '3px' }}>
           {columns.map(({ values }, column) => (
             <div key={column} class={column === at ? 'chosen' : ''}>
-              {values.map((value, index) => (
-                <i key={index} class={series[index]?.colour} style={{ height: `${(100 * value) / top}%` }} />
-              ))}
+              {values.map(
+                (value, index) =>
+                  value > 0 && (
+                    <i key={index} class={series[index]?.colour} style={{ height: `${(100 * value) / top}%` }} />
+                  ),
+              )}
             </div>
           ))}
           {!highest && empty && <p class="empty">{empty}</p>}
@@ -74,7 +77,7 @@ export function Columns({ title, total, series, columns, format, most, empty }: 
           <div class="legend">
             {series.map(({ name, colour }, index) => (
               <span key={name}>
-                <i class={colour} />
+                <i class={`swatch ${colour}`} />
                 {name} {chosen && format(chosen.values[index] ?? 0)}
               </span>
             ))}
@@ -90,7 +93,7 @@ export const Bar = ({ share, colour, text }: { share: number; colour: Colour; te
   <span class="bar">
     <span>{text}</span>
     <span class="track">
-      <i class={colour} style={{ width: `${100 * Math.max(0, share || 0)}%` }} />
+      <i class={`fill ${colour}`} style={{ width: `${100 * Math.max(0, share || 0)}%` }} />
     </span>
   </span>
 )

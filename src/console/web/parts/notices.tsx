@@ -17,6 +17,8 @@ export function Confirmation() {
   useEffect(() => {
     if (asked) dialog.current?.showModal()
   }, [asked])
+  // The browser's Back button works behind a dialog too.
+  useEffect(() => addEventListener('hashchange', () => dialog.current?.close()), [])
   function answer(isYes: boolean) {
     dialog.current?.close()
     if (isYes) asked?.proceed()

@@ -32,7 +32,7 @@ export function Waterfall({ trace, now = 0 }: { trace: Span; now?: number }) {
               </span>
               <span class="track">
                 <i
-                  class={`${colour} ${ms === undefined ? 'pulsing' : ''}`}
+                  class={`fill ${colour} ${ms === undefined ? 'pulsing' : ''}`}
                   style={{
                     left: `min(${(100 * (startedAt - trace.startedAt)) / whole}%, 100% - 3px)`,
                     width: `${(100 * lengthOf(span)) / whole}%`,
