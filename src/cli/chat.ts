@@ -46,8 +46,6 @@ export async function chat(screen: 'flowing' | 'full', options: Options): Promis
   if (!options.offline && !options.scratch) await offerSetup(file, 'chat')
   const environment = new Environment(file.read())
   const dataDir = findDataDir(environment)
-  // A closed window or a dropped SSH connection, after which a scratch folder must still be cleared.
-  process.on('SIGHUP', () => process.emit('SIGTERM'))
   const run = (own?: Env) => {
     const adjust = (env: Env) => ({ ...(options.offline ? withoutModels(env) : env), ADAPTERS: TERMINAL, ...own })
     return runBot(file, { screen, adjust, isScratch: Boolean(own) })

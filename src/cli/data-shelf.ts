@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { mkdirSync, renameSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { Environment } from '../config/environment.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
+import { moveFile } from '../text/files.ts'
 import { findDataDir } from './data-dir.ts'
 import { EnvFile } from './env-file.ts'
 import { clearingAfter } from './scratch.ts'
@@ -24,7 +25,7 @@ export class DataShelf {
     const keptIn = join(this.dir, '.removed', new Date().toISOString().replace(/[:.]/g, '-'))
     for (const path of paths) {
       mkdirSync(dirname(join(keptIn, path)), { recursive: true })
-      renameSync(join(this.dir, path), join(keptIn, path))
+      moveFile(join(this.dir, path), join(keptIn, path))
     }
     return keptIn
   }

@@ -3,6 +3,10 @@ import { parse } from 'dotenv'
 import type { Env } from '../config/environment.ts'
 import { readTextFile } from '../text/files.ts'
 
+/** Windows copies a path in double quotes, within which dotenv reads the `\r` of `"D:\ref.wav"` as a line break. */
+const keepingPaths = (value: string) =>
+  /^([a-z]:|\.\.?)[\\\r\n]/i.test(value) ? value.replaceAll('\n', '\\n').replaceAll('\r', '\\r') : value
+
 /** `./.env`, under the real environment. Its values go into `process.env` too, for folders and their packages. */
 export class EnvFile {
   readonly path = resolve('.env')
@@ -14,7 +18,9 @@ export class EnvFile {
 
   read(): Env {
     const text = readTextFile(this.path)
-    const written = Object.entries(parse(text)).map(([name, value]) => [name.toUpperCase(), value] as const)
+    const written = Object.entries(parse(text)).map(
+      ([name, value]) => [name.toUpperCase(), keepingPaths(value)] as const,
+    )
     for (const name of this.names) if (!(name in this.#real)) delete process.env[name]
     this.names = written.map(([name]) => name)
     this.strayLines = text.split(/\r\n?|\n/).flatMap((line, index) => {

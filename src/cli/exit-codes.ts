@@ -18,3 +18,9 @@ export function exitCodeOf(error: unknown): number {
 
 /** Node's own answer to Ctrl-C skips the handlers that remove scratch folders and end child processes. */
 export const exitOnCtrlC = (): void => void process.once('SIGINT', () => process.exit(EXIT.cancelled))
+
+/** A closed window, a dropped SSH connection and Ctrl-Break count as SIGTERM, which Windows never sends. */
+export function stopOnHangUp(): void {
+  for (const signal of ['SIGHUP', 'SIGBREAK'])
+    process.on(signal, () => process.emit('SIGTERM') || process.exit(EXIT.cancelled))
+}

@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander'
 import { SetupError } from '../text/errors.ts'
 import { addSetupCommands } from './config/commands.ts'
 import { addDataCommands } from './data/commands.ts'
-import { EXIT, exitCodeOf } from './exit-codes.ts'
+import { EXIT, exitCodeOf, stopOnHangUp } from './exit-codes.ts'
 import { VERSION } from './package.ts'
 import { addSkillCommands } from './skill/commands.ts'
 import { addSuperuserCommands } from './superuser/commands.ts'
@@ -91,6 +91,7 @@ const isGroupAlone = !second && program.commands.some((command) => command.name(
 if (!first || isGroupAlone || process.argv.some((word) => ['-h', '--help', 'help'].includes(word)))
   (await import('./help.ts')).localiseHelp(program)
 
+stopOnHangUp()
 try {
   await program.parseAsync()
 } catch (error) {

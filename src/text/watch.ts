@@ -33,6 +33,8 @@ export async function watchDirectory(
   const watcher = watch(root, {
     ignoreInitial: true,
     ignorePermissionErrors: true,
+    // Windows won't let a folder be moved or renamed while one inside it is being watched.
+    ...(process.platform === 'win32' && { usePolling: true, interval: 300, binaryInterval: 1000 }),
     ignored: (path, stats) =>
       relative(root, path) !== '' && (isIgnored(partsOf(path)) || Boolean(stats && skips?.(path, stats))),
   })

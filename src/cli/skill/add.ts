@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, statSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, realpathSync, statSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { locate } from '../../features/skills/files.ts'
 import { isHidden, isInside, isSkillFile, readSkills, type Skill } from '../../features/skills/skill.ts'
 import { oneLine } from '../../text/clip.ts'
 import { SetupError } from '../../text/errors.ts'
+import { moveFile } from '../../text/files.ts'
 import { DataShelf } from '../data-shelf.ts'
 import { GIT_URL, repository } from '../tool/source.ts'
 import { findSkill, namesOf, placeOf, remarksOn } from './installed.ts'
@@ -90,7 +91,7 @@ export async function addSkills(written: string, names: string[], { force = fals
     for (const skill of chosen)
       notes.push(...(await copySkill(skill, join(staged, folderNameOf(skill)), skills, shelf.dir)))
     if (replaced.length) notes.push(`What was installed before is now in ${shelf.setAside(replaced)}`)
-    for (const name of chosen.map(folderNameOf)) renameSync(join(staged, name), join(shelf.dir, name))
+    for (const name of chosen.map(folderNameOf)) moveFile(join(staged, name), join(shelf.dir, name))
     return [`Added ${namesOf(chosen)} to ${shelf.dir}`, ...notes]
   })
   console.log(lines.join('\n'))
