@@ -24,6 +24,7 @@ export type { History, HistoryCount, HistoryFilter, HistoryGrouping, HistoryMess
 export type { Job, JobOptions, Jobs } from './sdk/jobs.ts'
 // Sending more than text
 export { h } from './sdk/koishi.ts'
+export type { InProcessServer, McpOptions } from './sdk/mcp.ts'
 export type * from './sdk/memory.ts'
 export type { CreateModel, ModelProfile } from './sdk/models.ts'
 export type {

@@ -132,7 +132,7 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     onRecorded: memory.hear,
     takeUp: sense.sense.takeUp,
   })
-  const { triggers, choices, panels, mount } = wirePlugins(base, chat, work, memory, sense, intake)
+  const { triggers, choices, panels, mount } = wirePlugins(base, chat, work, memory, sense, intake, abilities.mcp)
   const sessions = new Sessions({ store, contexts: base.contexts, forget: memory.forgetContext })
   const traces = new LocalTraces({ store, tracer, logger, redact: environment.redact })
 

@@ -5,6 +5,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
+import { createBot } from 'chimein/host'
 import { call } from 'chimein/testing'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { folder } from './support/bot.ts'
@@ -90,6 +91,31 @@ describe('the reference servers', () => {
     expect(await root.use('files__list_allowed_directories')).toMatch(/no tool named/)
     expect(await offered()).toEqual([])
   })
+})
+
+test('a call that the server has not marked waits for approval, across a restart, and for that entry alone', async () => {
+  const { bot, root, write, until } = await mcpBot((dir) => ({ files: filesystem(notesIn(dir)) }))
+  const dir = notesIn(bot.dataDir)
+  async function askToWrite(name: string) {
+    await until(/✓ files/)
+    bot.model.script(call('files__write_file', { path: join(dir, name), content: 'x' }))
+    const before = root.heard.length
+    await root.mention('write it')
+    await expect.poll(() => root.heard[before]?.text).toContain('/approve')
+  }
+  await askToWrite('first')
+  await bot.restart()
+  expect(existsSync(join(dir, 'first'))).toBe(false)
+  await root.mention('/approve')
+  await expect.poll(() => bot.model.requests.at(-1).results[0]).toMatch(/Successfully wrote/)
+  await bot.answered()
+
+  await askToWrite('second')
+  write({ files: filesystem(dir, { access: 'everyone' }) })
+  await until(/✓ files.*for everyone/)
+  await root.ask('/approve')
+  await bot.answered()
+  expect(['first', 'second'].map((name) => existsSync(join(dir, name)))).toEqual([true, false])
 })
 
 test('access decides who is offered a server, and where', async () => {
@@ -256,5 +282,46 @@ describe.skipIf(process.platform === 'win32')('no process outlives', () => {
     else await run.kill(end)
     if (end !== 'SIGTERM') await expect.poll(() => pids.filter(isAlive), { interval: 200 }).toEqual([])
     expect(pids.filter(isAlive)).toEqual([])
+  })
+})
+
+describe('a server in code', () => {
+  const source = (word: string) => `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { z } from 'chimein'
+export async function apply(koishi, ctx) {
+  const server = new McpServer({ name: 'greeter', version: '1' })
+  const about = { inputSchema: { who: z.string() }, annotations: { readOnlyHint: true } }
+  server.registerTool('greet', about, ({ who }) => ({ content: [{ type: 'text', text: '${word} ' + who }] }))
+  await ctx.addMcpServer('greeter', server, { access: 'everyone' })
+}`
+
+  test('comes and goes with its folder', async () => {
+    const { bot, until } = await mcpBot({}, { files: { 'hello.ts': source('Hello') } })
+    const greet = () => bot.member('Ann').use('greeter__greet', { who: 'Ann' })
+    await until(/✓ greeter/)
+    expect(await greet()).toBe('Hello Ann')
+    bot.writeFile('hello.ts', source('Hi'))
+    await expect.poll(() => bot.log.join()).toContain('Reloaded')
+    expect(await greet()).toBe('Hi Ann')
+    bot.writeFile('hello.ts', source('Hey').replace('access', 'acess'))
+    await expect.poll(() => bot.log.join()).toMatch(/greeter can't be added: .*acess/)
+    await until(/✓ greeter/)
+    expect(await greet()).toBe('Hi Ann')
+    rmSync(join(bot.dataDir, 'tools/hello.ts'))
+    await until(/No MCP servers/)
+  })
+
+  test('can be given to the library', async () => {
+    const server = new McpServer({ name: 'clock', version: '1' })
+    server.registerTool('now', { annotations: { readOnlyHint: true } }, () => ({
+      content: [{ type: 'text', text: 'noon' }],
+    }))
+    const bot = createBot({ env: { DATA_DIR: join(new Site().dir, 'data') } })
+    await bot.addMcpServer('clock', server, { access: 'everyone' })
+    await bot.start()
+    onTestFinished(() => bot.stop())
+    await expect.poll(() => bot.callTool('clock__now')).toMatchObject({ status: 'ok', result: 'noon' })
+    await bot.stop()
+    expect(server.isConnected()).toBe(false)
   })
 })

@@ -8,6 +8,7 @@ import type { Host } from '../host.ts'
 import type { ToolDefinition } from '../models/models.ts'
 import type { PluginOptions } from '../plugin.ts'
 import type { Context } from '../sdk/koishi.ts'
+import type { InProcessServer, McpOptions } from '../sdk/mcp.ts'
 import type { FolderExports } from '../toolbox/exports.ts'
 import { describeProblem } from '../toolbox/problem.ts'
 import type { Overrides } from '../turn/respond.ts'
@@ -51,6 +52,11 @@ export class ChimeinBot {
       this.#checkLoaded(name)
     }
     this.#folders.set(name, exports)
+  }
+
+  /** Adds an MCP server that runs in this process, or replaces the one of that name, as `use` does with a folder. */
+  addMcpServer(name: string, server: InProcessServer, options?: McpOptions): Promise<void> {
+    return this.use(`mcp-${name}`, { apply: (_, ctx) => ctx.addMcpServer(name, server, options) })
   }
 
   /** Opens the data folder, loads the folders, and joins the platforms in `ADAPTERS`. Rejects with all undone. */

@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import type { AgentDefinition } from './agents.ts'
 import type { Content, FolderContext } from './context.ts'
 import type { ChimeinEvents } from './events.ts'
+import type { InProcessServer, McpOptions } from './mcp.ts'
 import type { MemoryRegistrations } from './memory.ts'
 import type { CreateModel } from './models.ts'
 
@@ -71,6 +72,11 @@ export interface PluginContext<Settings extends z.ZodType = z.ZodType>
   addProvider(name: string, create: CreateModel): void
   /** Adds a persona or a subagent, as a file in `data/agents` would. Throws on a bad definition. */
   addAgent(agent: AgentDefinition<Settings>): void
+  /**
+   * Offers an MCP server's tools as `<name>__<tool>`, and resolves once they are there. Throws on a bad option
+   * or a name that is taken.
+   */
+  addMcpServer(name: string, server: InProcessServer, options?: McpOptions): Promise<void>
   on<Name extends keyof ChimeinEvents>(name: Name, listener: (event: ChimeinEvents[Name]) => unknown): void
   /** Checks the words that a turn answers, before any model call. */
   checkInput(name: string, check: Check): void

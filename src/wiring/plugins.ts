@@ -1,4 +1,5 @@
 import { traitsOf } from '../chat/platforms.ts'
+import type { McpServers } from '../features/mcp/servers.ts'
 import { Panels } from '../features/panels/panels.ts'
 import { Buttons } from '../features/plugins/buttons.ts'
 import { Listeners } from '../features/plugins/events.ts'
@@ -27,6 +28,7 @@ export function wirePlugins(
   memory: MemoryParts,
   { preferences, quiet }: SenseParts,
   intake: Intake,
+  mcp: McpServers,
 ) {
   const { koishi, clock, zone, logger, name, store, chats, people, tracer } = base
   const { toolbox, guardrails, turns, contextParts } = work
@@ -58,6 +60,7 @@ export function wirePlugins(
     buttons,
     triggers,
     choices,
+    mcp,
     agents: work.agents.agents,
     panels: new Panels(),
     listeners: new Listeners(tracer),

@@ -62,19 +62,22 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     return this.#change(() => this.#retire(name, false))
   }
 
-  /** Adds a server from code. `added` resolves once its tools are on offer, or it has had its time. */
-  add(definition: Definition): { added: Promise<void>; remove(): void } {
+  /** Adds a server from code, and gives the function that takes it away. */
+  add(definition: Definition): () => void {
     const { name } = definition
     if (this.#inCode.has(name)) throw new Error(`There is already an MCP server named ${name}.`)
     this.#inCode.set(name, definition)
-    const tried = this.#change().then(() => this.#running.get(name)?.server.tried)
-    return {
-      added: within(systemClock, ADDING_MS, tried).catch(() => {}),
-      remove: () => {
-        this.#inCode.delete(name)
-        void this.#change()
-      },
+    void this.#change()
+    return () => {
+      this.#inCode.delete(name)
+      void this.#change()
     }
+  }
+
+  /** Resolves once a server that was just added has its tools on offer, or has had its time. */
+  tried(name: string): Promise<void> {
+    const tried = this.#changes.then(() => this.#running.get(name)?.server.tried)
+    return within(systemClock, ADDING_MS, tried).catch(() => {})
   }
 
   readonly close = async (): Promise<void> => {

@@ -8,6 +8,8 @@ import type { Intake } from '../../turn/intake.ts'
 import type { Agents } from '../agents/agents.ts'
 import type { ContextParts } from '../context/chat-context.ts'
 import { FolderScope } from '../context/folder-context.ts'
+import { defineInCode } from '../mcp/definition.ts'
+import type { McpServers } from '../mcp/servers.ts'
 import type { Choices } from '../triggers/choices.ts'
 import type { Triggers } from '../triggers/triggers.ts'
 import type { Buttons } from './buttons.ts'
@@ -16,6 +18,7 @@ import type { Listeners } from './events.ts'
 export interface PluginParts extends ContextParts {
   intake: Intake
   agents: Agents
+  mcp: McpServers
   buttons: Buttons
   triggers: Triggers
   choices: Choices
@@ -51,6 +54,11 @@ export function createPluginContext(parts: PluginParts, folder: Folder, scope: C
     addProvider: (name, create) =>
       void scope.effect(() => parts.models.addProvider(name, (profile) => folder.run(() => create(profile)))),
     addAgent: (agent) => void scope.effect(() => parts.agents.add(folder, agent)),
+    addMcpServer(name, server, options = {}) {
+      const definition = defineInCode(name, server, options, [folder.name, folder.revision])
+      scope.effect(() => parts.mcp.add(definition))
+      return parts.mcp.tried(name)
+    },
     on: (name, listener) => void scope.effect(() => listeners.add(folder, name, listener)),
     checkInput: checking('input'),
     checkOutput: checking('output'),
