@@ -108,7 +108,7 @@ describe('a subagent', () => {
     expect(texts(await alice.ask('go'))).toEqual(['too vague'])
     expect(bot.model.requests[0].text).toContain('critic: Reviews plans')
     expect(bot.model.requests[1].text).not.toMatch(/my own words|Chime/)
-    expect(texts(await alice.ask('/subagents'))).toEqual(['t2 · critic · done · Alice · review it'])
+    expect(texts(await alice.ask('/subagents'))).toEqual(['t2 · critic · done'])
   })
 
   test('runs beside others, five to a turn', async () => {
@@ -131,7 +131,7 @@ describe('a subagent', () => {
     let answer = never
     const { bot, alice } = await withCritic(() => answer(), { first: spawn({ background: true }) })
     expect(texts(await alice.ask('go'))[0]).toContain('Started in the background')
-    expect(texts(await alice.ask('/subagents'))[0]).toContain('running')
+    expect(texts(await alice.ask('/subagents'))[0]).toBe('t2 · critic · running · Alice · review it')
     answer = () => 'too vague'
     await bot.restart(60 * 60_000)
     await bot.settle()

@@ -111,6 +111,14 @@ test.each([
   expect(alice.heard.at(-1).text).toBe('Report: did find dates, did book a room, did tell everyone')
 })
 
+test('/forget all ends it and erases it', async () => {
+  const { bot, alice, says } = await withGoal(never)
+  await expect.poll(() => bot.model.requests.length).toBe(2)
+  await alice.ask('/forget all')
+  await bot.settle()
+  expect(await says('/goal')).toContain('no goal here')
+})
+
 test('only its asker or an admin clears it, which ends its work', async () => {
   const { bot, says } = await withGoal(never)
   await expect.poll(() => bot.model.requests.length).toBe(2)

@@ -69,8 +69,8 @@ export class Models {
     const { model, onText, role, wish, ...rest } = options
     const call = { caller, role, shown: onText && new ShownText(onText) }
     const lineUp = model ? [Endpoint.own(model, clock)] : roster.lineUp(caller.chat, role, wish)
-    // Its canned words would pass for an answer.
-    if (caller.purpose !== 'turn' && lineUp[0]?.profile.provider === OFFLINE)
+    // Its canned words would pass for an answer, unless a person gets to read them.
+    if (caller.purpose !== 'turn' && caller.purpose !== 'subagent' && lineUp[0]?.profile.provider === OFFLINE)
       throw new ModelFault('setup', 'no model is set')
     let firstFault: ModelFault | undefined
     for (const [index, endpoint] of lineUp.entries()) {

@@ -68,10 +68,10 @@ export function wireAgents(base: Base, chat: ChatParts, modelParts: ModelParts, 
   function ownBrief(...[turn, work, contextIn]: Parameters<BriefOf>): Brief {
     if (turn.agent) return subagents.briefOf(turn, work, contextIn)
     const persona = agents.personaIn(turn.chat, turn)
-    return {
-      ...(persona && { ...agents.briefOf(persona, work, contextIn), persona: persona.prompt }),
-      ...goals.goals.briefOf(turn),
-    }
+    const asPersona = persona && { ...agents.briefOf(persona, work, contextIn), persona: persona.prompt }
+    const forGoal = goals.goals.briefOf(turn)
+    // A persona's own `run` would know nothing of the goal.
+    return forGoal ? { ...asPersona, standIn: undefined, ...forGoal } : { ...asPersona }
   }
 
   const briefOf: BriefOf = async (turn, work, contextIn) => {

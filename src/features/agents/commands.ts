@@ -102,7 +102,7 @@ export function agentCommands(parts: Parts, translate: Translator): CommandSpec[
       .list(chat)
       .slice(0, MOST_RUNS)
       .map(({ id, name, state, userName, task }) =>
-        [id, name, speak(state), oneLine(userName, 20), oneLine(task, 60)].join(' · '),
+        [id, name, speak(state), oneLine(userName, 20), oneLine(task, 60)].filter(Boolean).join(' · '),
       )
     return lines.join('\n') || speak('noRuns')
   }

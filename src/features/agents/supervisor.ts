@@ -60,7 +60,8 @@ export class Supervisor {
       if (work.about.requestId !== requestId) continue
       cancelTimer()
       this.#living.delete(span)
-      this.#ended.unshift(describe(work, state))
+      // Without anyone's words, which `/forget` couldn't reach here.
+      this.#ended.unshift({ ...describe(work, state), task: '', userName: '' })
       this.#ended.length = Math.min(this.#ended.length, MOST_ENDED)
     }
   }

@@ -2,6 +2,7 @@ import { oneLine } from '../../text/clip.ts'
 import { defineStrings, type Translator } from '../../text/strings.ts'
 import { Zone } from '../../time/zone.ts'
 import type { Activity } from '../../turn/activity.ts'
+import { isBackstage } from '../../turn/work.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
 import type { JobRecord } from './records.ts'
 import type { Scheduler } from './scheduler.ts'
@@ -12,6 +13,7 @@ const strings = defineStrings('tasks', {
   en: {
     none: 'Nothing is running or waiting here.',
     answering: 'answering',
+    waiting: 'waiting for approval',
     background: 'in the background',
     running: 'running',
     due: 'due {time}',
@@ -27,6 +29,7 @@ const strings = defineStrings('tasks', {
   'zh-CN': {
     none: '这里没有进行中或等待中的任务。',
     answering: '正在回答',
+    waiting: '等待批准',
     background: '后台运行',
     running: '运行中',
     due: '{time} 执行',
@@ -54,12 +57,14 @@ export function tasksCommand(activity: Activity, scheduler: Scheduler, translate
   }
 
   function list({ chat, userId }: Caller): string {
-    const works = activity
-      .in(chat)
-      .flatMap(({ about: { kind, id, userName, label }, isRunning, tasks }) => [
-        ...(isRunning && kind === 'turn' ? [line(id, speak('answering'), userName, label)] : []),
+    const works = activity.in(chat).flatMap(({ about, isRunning, isWaiting, tasks }) => {
+      const { kind, origin, id, userName, label } = about
+      const state = isWaiting ? 'waiting' : isBackstage(origin) ? 'background' : 'answering'
+      return [
+        ...(isRunning && kind === 'turn' ? [line(id, speak(state), userName, label)] : []),
         ...[...tasks].map((task) => line(id, speak('background'), userName, task.label)),
-      ])
+      ]
+    })
     const ownFirst = scheduler.in(chat).sort((a, b) => Number(b.userId === userId) - Number(a.userId === userId))
     const jobs = ownFirst.slice(0, MOST_LINES).map((job) => line(`j${job.id}`, stateOf(job), job.userName, job.label))
     const shown = [...works, ...jobs].slice(0, MOST_LINES)

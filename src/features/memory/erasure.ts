@@ -43,6 +43,7 @@ const ERASE_THEIRS = [
 const ERASE_PERSON = [
   'DELETE FROM job_deeds WHERE job IN (SELECT id FROM jobs WHERE chat = @chat AND userId = @userId)',
   'DELETE FROM jobs WHERE chat = @chat AND userId = @userId',
+  'DELETE FROM goals WHERE chat = @chat AND userId = @userId',
   'DELETE FROM members WHERE chat = @chat AND id = @userId',
 ]
 const ERASE_QUOTES = `UPDATE messages SET quote = json_object('id', quote ->> 'id', 'text', '')

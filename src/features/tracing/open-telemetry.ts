@@ -10,7 +10,12 @@ import type { Settings } from '../../config/schema.ts'
 import type { Span, Tracer } from '../../trace/span.ts'
 
 /** The operations of OpenTelemetry's GenAI conventions. */
-const OPERATIONS: Partial<Record<Span['kind'], string>> = { turn: 'invoke_agent', model: 'chat', tool: 'execute_tool' }
+const OPERATIONS: Partial<Record<Span['kind'], string>> = {
+  turn: 'invoke_agent',
+  subagent: 'invoke_agent',
+  model: 'chat',
+  tool: 'execute_tool',
+}
 
 /**
  * Mirrors spans to OpenTelemetry: to the configured collector, or else to the provider of the program
@@ -35,7 +40,7 @@ export async function exportSpans(tracer: Tracer, settings: Settings): Promise<(
     if (!mirror) return
     mirror.setAttributes({
       'gen_ai.operation.name': OPERATIONS[span.kind],
-      'gen_ai.agent.name': span.kind === 'turn' ? botName : undefined,
+      'gen_ai.agent.name': span.kind === 'turn' ? botName : span.kind === 'subagent' ? span.name : undefined,
       'gen_ai.conversation.id': span.subject.chat.sessionId,
       'chimein.request.id': span.subject.requestId,
       ...(Object.fromEntries(Object.entries(span.facts).filter(([key]) => key.includes('.'))) as Attributes),
