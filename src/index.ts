@@ -27,6 +27,7 @@ export { h } from './sdk/koishi.ts'
 export type { InProcessServer, McpOptions } from './sdk/mcp.ts'
 export type * from './sdk/memory.ts'
 export type { CreateModel, ModelProfile } from './sdk/models.ts'
+export type { Panel, PanelBlock } from './sdk/panel.ts'
 export type {
   ButtonPress,
   Check,

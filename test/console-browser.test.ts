@@ -11,6 +11,7 @@ const FILES = {
   'broken.ts': 'export function build() {\n  return oops(,\n}',
   'sick.ts': `export const healthcheck = () => ({ ok: false, reason: ${JSON.stringify(MARKUP)} })\nexport function build() {}`,
   'echo.ts': folder('echo', 'return input.text'),
+  'kick.ts': folder('kick', "return 'kicked'", { fields: "metadata: { risk: 'sensitive' }" }),
   'board.ts': `let presses = 0
     const text = ${JSON.stringify(MARKUP)}
     export const apply = (koishi, ctx) => ctx.addPanel({
@@ -60,10 +61,12 @@ test.each([
   await member.ask(MARKUP)
   await member.ask(`/remember My tag is ${MARKUP}`)
   await member.use('schedule_message', { text: MARKUP, delaySeconds: 3600 })
+  await member.use('kick', { text: MARKUP })
+  await member.ask(`/goal ${MARKUP}`)
   await page.reload()
 
   const pages = 'turns turns/1 chats chats/1 chats/1/memory?user=ann chats/1/messages tools work panel?id=board:Board'
-  for (const path of [...pages.split(' '), 'overview']) {
+  for (const path of [...pages.split(' '), 'work/goals', 'approvals', 'overview']) {
     await go('nowhere')
     await sees(locale === 'en' ? 'no such page' : '没有这个页面')
     await go(path)
@@ -118,6 +121,14 @@ test('an operator follows a turn live and changes things, by keyboard', async ()
   await confirm('Delete')
   await sees('Nothing is remembered')
   expect(texts(await ann.ask('/memory'))[0]).toContain('no notes')
+
+  bot.model.script(call('kick'), ({ results }) => results[0])
+  await ann.ask('kick someone')
+  await page.getByRole('link', { name: /^Approvals/ }).press('Enter')
+  await press('button', 'Approve')
+  await confirm('Approve')
+  await sees('Decided by console')
+  await expect.poll(() => texts(bot.sent)).toContain('kicked')
 
   await press('link', 'Board')
   await press('button', 'Next')

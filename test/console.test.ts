@@ -1,10 +1,11 @@
-import { existsSync, statSync } from 'node:fs'
+import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { call as callTool } from 'chimein/testing'
 import { describe, expect, test } from 'vitest'
-import { folder, latch, startBot, texts } from './support/bot.ts'
+import { folder, latch, never, startBot, texts } from './support/bot.ts'
 import { consoleIn, send, startConsole } from './support/console.ts'
-import { listen } from './support/http.ts'
+import { json, listen } from './support/http.ts'
+import { startModelServer } from './support/model-server.ts'
 import { OneBotPeer } from './support/onebot.ts'
 import { onebotSite, Site } from './support/process.ts'
 
@@ -232,6 +233,72 @@ describe('changes', () => {
     expect(left).not.toMatch(/oboe|bees|short/)
     expect(left).toContain('I row')
   })
+})
+
+test('a sensitive call is approved or denied once, and the audit log says by whom', async () => {
+  const files = {
+    'kick.ts': folder('kick', "return 'kicked ' + input.text", { fields: "metadata: { risk: 'sensitive' }" }),
+  }
+  const { bot, call } = await startConsole({ files })
+  bot.model.otherwise = ({ results }) => results[0]
+  for (const text of ['bob', 'carol']) {
+    bot.model.script(callTool('kick', { text }))
+    await bot.member('ann').ask(`kick ${text}`)
+  }
+  const { rows } = await call('approvals')
+  expect(rows).toMatchObject([{ tool: 'kick', args: '{"text":"bob"}', askedBy: 'ann (test:ann)' }, { tool: 'kick' }])
+  expect((await call('turns')).rows[0]).toMatchObject({ isWaiting: true, why: expect.stringContaining('approval') })
+
+  await call('decide', { id: rows[0].id, ending: 'approved' })
+  await call('decide', { id: rows[1].id, ending: 'denied' })
+  expect(await call('decide', { id: rows[1].id, ending: 'approved' })).toMatchObject({ status: 409 })
+  await bot.settle()
+  expect(texts(bot.sent).filter((text) => text.startsWith('kicked'))).toEqual(['kicked bob'])
+  await call('configure', { chat: 1, level: 'readonly' })
+  expect((await call('decisions')).rows).toMatchObject([
+    { action: 'level', subject: 'readonly' },
+    { action: 'denied', decidedBy: 'console' },
+    { action: 'approved', decidedBy: 'console' },
+  ])
+})
+
+test("a subagent is a part of its parent's waterfall, and a goal is cleared for its owner alone", async () => {
+  const agent = "{ name: 'scout', description: 'Looks around.', prompt: 'Look.', mode: 'subagent' }"
+  const files = { 'scout.ts': `export const apply = (koishi, ctx) => ctx.addAgent(${agent})` }
+  const { bot, call } = await startConsole({ files })
+  await bot.member('ann').use('spawn_subagent', { name: 'scout', task: 'count the chairs' }, 'nine', 'Nine chairs.')
+  expect((await call('subagents')).rows).toMatchObject([{ id: 't2', label: 'count the chairs', state: 'done' }])
+  expect((await call('turns')).rows).toMatchObject([{ id: 1, usage: { calls: 3 } }])
+  const { id, trace, prompt } = await call('turn?id=2')
+  expect([id, prompt.messages.at(-1).text]).toEqual([1, 'nine'])
+  expect(trace.children).toContainEqual(expect.objectContaining({ kind: 'subagent', name: 'scout' }))
+
+  bot.model.otherwise = never
+  for (const name of ['ann', 'bob']) await bot.member(name).ask(`/goal tidy up for ${name}`)
+  await call('clearGoal', { chat: 1, user: 'ann' })
+  expect(await call('clearGoal', { chat: 1, user: 'ann' })).toMatchObject({ status: 404 })
+  expect((await call('goals')).rows).toMatchObject([{ text: 'tidy up for bob', state: 'working' }])
+})
+
+test('an MCP server shows why it is down, and has its switch', async () => {
+  const { bot, call } = await startConsole()
+  await bot.member('ann').say('hi')
+  writeFileSync(join(bot.dataDir, 'mcp.json'), '{"mcpServers":{"gone":{"command":"no-such-program"}}}')
+  const servers = async () => (await call('tools?chat=1')).servers
+  await expect.poll(servers).toMatchObject([{ state: 'down', detail: expect.stringContaining('no-such-program') }])
+  await call('switchTool', { chat: 1, name: (await servers())[0].bundle, isOn: false })
+  expect(await servers()).toMatchObject([{ isOn: false, offIn: 1 }])
+})
+
+test('a model that is down degrades the health, and only the console says why', async () => {
+  const model = await startModelServer((_, response) => void json(response, { error: { message: 'no such key' } }, 401))
+  const { bot, call, url } = await startConsole({ env: model.env })
+  await bot.member('ann').ask('hi')
+  expect(await send(url().replace('console/', 'healthz'))).toMatchObject({
+    status: 200,
+    text: '{"status":"degraded","database":"ok","platforms":"ok","models":"down"}\n',
+  })
+  expect((await call('overview')).models[0].outage).toContain('no such key')
 })
 
 test("a folder's panel comes and goes with it, and its faults stay on its page", async () => {

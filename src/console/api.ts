@@ -47,6 +47,9 @@ export interface TurnRow {
   chat: ChatRef
   userName: string
   origin: string
+  agent?: string
+  /** For an approval. */
+  isWaiting: boolean
   text: string
   ending: Ending
   why: string
@@ -84,6 +87,8 @@ export interface ChatSettings {
   language: string | null
   talk: number | null
   persona: string | null
+  agent: string | null
+  level: string | null
   model: string
 }
 
@@ -105,6 +110,8 @@ export interface Reads {
     name: string
     zone: string
     health: Health
+    /** How many calls wait for an approval. */
+    waiting: number
     panels: { id: string; title: string }[]
   }
   overview(query: object): {
@@ -140,7 +147,8 @@ export interface Reads {
   chat(query: { chat: number }): {
     chat: ChatRef
     settings: ChatSettings
-    defaults: { language: string; talk: number }
+    defaults: { language: string; talk: number; level: string }
+    agents: string[]
     models: { id: string; name: string }[]
   }
   messages(query: { chat: number; before?: number }): Page<{
@@ -167,6 +175,33 @@ export interface Reads {
     WorkRow & { job: string; dueAt: number; cron?: string; state: 'waiting' | 'running' | 'set-aside' | 'no-folder' }
   >
   runs(query: Paged & { chat?: number }): Page<{ id: number; chat: ChatRef; trace: Span; hasFailed: boolean }>
+  subagents(
+    query: Paged & { chat?: number },
+  ): Page<
+    WorkRow & { name: string; state: 'running' | 'waiting' | 'stalled' | 'looping' | 'done' | 'failed' | 'stopped' }
+  >
+  goals(query: Paged & { chat?: number }): Page<{
+    chat: ChatRef
+    userId: string
+    userName: string
+    text: string
+    todos: { text: string; isDone: boolean }[]
+    state: string
+    steps: number
+    tokens: number
+  }>
+  approvals(
+    query: Paged,
+  ): Page<{ id: number; chat: ChatRef; askedBy: string; tool: string; args: string; leftMs: number }>
+  decisions(query: { before?: number }): Page<{
+    id: number
+    at: number
+    chat: ChatRef
+    action: string
+    subject: string
+    askedBy: string | null
+    decidedBy: string | null
+  }>
   panel(query: { id: string }): { title: string; folder: string; blocks: PanelBlock[] }
 }
 
@@ -177,6 +212,8 @@ export interface Actions {
   switchTool: { chat: number; name: string; isOn: boolean }
   forget: { chat: number; user: string; what: number | 'profile' | 'all' }
   cancel: { chat: number; id: string }
+  clearGoal: { chat: number; user: string }
+  decide: { id: number; ending: 'approved' | 'denied' }
   press: { id: string; action: string }
 }
 

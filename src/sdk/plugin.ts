@@ -6,6 +6,7 @@ import type { ChimeinEvents } from './events.ts'
 import type { InProcessServer, McpOptions } from './mcp.ts'
 import type { MemoryRegistrations } from './memory.ts'
 import type { CreateModel } from './models.ts'
+import type { Panel } from './panel.ts'
 
 type Awaitable<Value> = Value | Promise<Value>
 
@@ -77,6 +78,8 @@ export interface PluginContext<Settings extends z.ZodType = z.ZodType>
    * or a name that is taken.
    */
   addMcpServer(name: string, server: InProcessServer, options?: McpOptions): Promise<void>
+  /** Adds a page to the web console. */
+  addPanel(panel: Panel): void
   on<Name extends keyof ChimeinEvents>(name: Name, listener: (event: ChimeinEvents[Name]) => unknown): void
   /** Checks the words that a turn answers, before any model call. */
   checkInput(name: string, check: Check): void

@@ -94,7 +94,17 @@ export class Prompts {
     }
   }
 
-  #draft({ chat, askedAt, task }: TurnRecord, { input, history, system, context, notes }: Additions): Draft {
+  /** A past turn's persona and question, from the history as it is now. */
+  retrace(turn: TurnRecord): BaseMessage[] {
+    const draft = this.#draft(turn, { notes: [] })
+    const lines = draft.lines.filter(({ seq }) => seq < (turn.askedAt ?? 0))
+    return [new SystemMessage(this.#persona(turn)), this.#question(turn, { ...draft, lines }, turn.createdAt)]
+  }
+
+  #draft(
+    { chat, askedAt, task }: TurnRecord,
+    { input, history, system, context, notes }: Omit<Additions, 'instructions' | 'span'>,
+  ): Draft {
     const { messages, contexts, leftOut } = this.#parts
     const window = history || system ? [] : contexts.window(chat, askedAt ?? undefined)
     const asking = askedAt === null ? undefined : messages.at(chat, askedAt)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { EMBEDDING } from '../../features/budget/ledger.ts'
+import { LEVELS } from '../../features/rights/levels.ts'
 import type { Chat } from '../../history/chats.ts'
 import type { ChatSettings } from '../api.ts'
 import {
@@ -31,6 +32,8 @@ const COMMANDS: { [Name in keyof ChatSettings]: (value: ChatSettings[Name]) => s
   language: (language) => ['chat', 'language', language ?? 'default'],
   talk: (talk) => ['chat', 'talk', String(talk ?? 'default')],
   persona: (persona) => ['chat', 'persona', persona ?? 'default'],
+  agent: (agent) => ['agent', agent ?? 'default'],
+  level: (level) => ['perm', level ?? 'default'],
   model: (profile) => ['provider', profile],
 }
 
@@ -39,21 +42,33 @@ const changes = z.strictObject({
   language: z.enum(['en', 'zh-CN']).nullable(),
   talk: z.number().nullable(),
   persona: z.string().trim().min(1).nullable(),
+  agent: z.string().nullable(),
+  level: z.enum(LEVELS).nullable(),
   model: z.string(),
 })
 
 export function chatRoutes(desk: Desk): { reads: ReadRoutes<'chats' | 'chat'>; actions: ActionRoutes<'configure'> } {
-  const { settings, store, chats, clock, zone, preferences, roster, names } = desk
+  const { settings, store, chats, clock, zone, preferences, roster, agents, rights, names } = desk
 
   function settingsOf(chat: Chat): ChatSettings {
     const { locale = null, talkativeness = null, persona = null } = preferences.of(chat)
+    const level = rights.levels.in(chat)
     return {
       enabled: chat.enabled,
       language: locale,
       talk: talkativeness,
       persona,
+      agent: agents.personaIn(chat)?.name ?? null,
+      level: level === settings.PERMISSION_LEVEL ? null : level,
       model: roster.chosenIn(chat).profile.id,
     }
+  }
+
+  function modelsFor(chat: Chat) {
+    // `/models` may have picked another model of the chosen profile's provider.
+    const chosen = roster.chosenIn(chat).profile
+    const profiles = roster.all().map(({ profile }) => (profile.id === chosen.id ? chosen : profile))
+    return profiles.flatMap(({ id, name }) => (roster.choosable(id) ? { id, name } : []))
   }
 
   async function set<Name extends keyof ChatSettings>(chat: Chat, name: Name, value: ChatSettings[Name]) {
@@ -84,8 +99,13 @@ export function chatRoutes(desk: Desk): { reads: ReadRoutes<'chats' | 'chat'>; a
         run: async ({ chat }) => ({
           settings: settingsOf(chatOf(desk, chat)),
           chat: await names.refTo(chat),
-          defaults: { language: settings.BOT_LOCALE, talk: settings.REPLY_PROBABILITY },
-          models: roster.all().flatMap(({ profile: { id, name } }) => (roster.choosable(id) ? { id, name } : [])),
+          defaults: {
+            language: settings.BOT_LOCALE,
+            talk: settings.REPLY_PROBABILITY,
+            level: settings.PERMISSION_LEVEL,
+          },
+          agents: agents.personas().map(({ name }) => name),
+          models: modelsFor(chatOf(desk, chat)),
         }),
       },
     },

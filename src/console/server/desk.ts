@@ -10,6 +10,9 @@ import type { ChatNames } from './chat-names.ts'
 
 export const PAGE_ROWS = 25
 
+/** What the audit log calls whoever is at the console. */
+export const OPERATOR = 'console'
+
 const EXCERPT_CHARACTERS = 200
 
 /** All that a page's handlers work with. */
@@ -65,12 +68,17 @@ export const excerpt = ({ environment }: Desk, text: string): string =>
   oneLine(environment.redact(text), EXCERPT_CHARACTERS)
 
 /** Runs a chat command with a superuser's rights, as if `userId` had just typed it. The chat sees nothing of it. */
-export async function runCommand(desk: Desk, chat: Chat, [name, ...words]: string[], userId = ''): Promise<string> {
+export async function runCommand(
+  desk: Desk,
+  chat: Chat,
+  [name, ...words]: string[],
+  userId = OPERATOR,
+): Promise<string> {
   const command = desk.commands.find((spec) => spec.name === name)
   if (!command) throw new Error(`there is no command ${name}`)
   const message = {
     ...{ seq: desk.messages.nextSeq(chat) - 1, time: desk.clock.now(), kind: 'command' as const },
-    ...{ userId, userName: '', text: '', platformId: null, elements: null, quote: null },
+    ...{ userId, userName: 'Console', text: '', platformId: null, elements: null, quote: null },
   }
   const reply = await command.run({ chat, userId, role: 'superuser', message }, words)
   desk.store.commit()

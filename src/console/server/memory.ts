@@ -68,8 +68,9 @@ export function memoryRoutes(desk: Desk): { reads: ReadRoutes<'members' | 'memor
           const wish =
             typeof what === 'number' ? facts.about(chat, user).find((fact) => fact.id === what)?.number : what
           if (wish === undefined) throw new Rejected(404, 'That fact is gone already.')
-          await runCommand(desk, chat, ['forget', String(wish)], user)
-          return undefined
+          const reply = await runCommand(desk, chat, ['forget', String(wish)], user)
+          // The reply speaks to the member, so it is only shown where it has news: that erasing goes on.
+          return store.get('SELECT 1 FROM erasures WHERE chat = ? AND userId = ?', id, user) ? reply : undefined
         },
       },
     },

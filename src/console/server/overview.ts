@@ -19,7 +19,8 @@ const COUNTS = `SELECT
 
 // No index holds their time, but their ids are in its order, so this reads one day of turns and no more.
 const HOURS = `SELECT CAST((createdAt - @since) / ${HOUR_MS} AS INTEGER) AS hour, total(outcome = 'answered') AS answered, count(*) AS turns
-  FROM turns WHERE id > coalesce((SELECT id FROM turns WHERE createdAt < @since ORDER BY id DESC LIMIT 1), 0) GROUP BY hour`
+  FROM turns WHERE id > coalesce((SELECT id FROM turns WHERE createdAt < @since ORDER BY id DESC LIMIT 1), 0)
+    AND origin != 'subagent' GROUP BY hour`
 
 const SUMS = 'sum(calls) AS calls, sum(input) AS input, sum(cached) AS cached, sum(output) AS output, sum(cost) AS cost'
 
@@ -41,6 +42,7 @@ export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'u
         name: settings.BOT_NAME,
         zone: zone.name,
         health: healthOf(desk),
+        waiting: desk.approvals.waiting().length,
         panels: [...panels.byId].map(([id, { panel }]) => ({ id, title: titleOf(panel, locale) })),
       }),
     },

@@ -9,6 +9,7 @@ import { inLocale } from '../../text/strings.ts'
 import type { Actions, Reads } from '../api.ts'
 import { CONSOLE_PATH, type LinkFiles } from '../link.ts'
 import type { ConsoleParts } from '../parts.ts'
+import { approvalRoutes } from './approvals.ts'
 import { ChatNames } from './chat-names.ts'
 import { chatRoutes } from './chats.ts'
 import { type ActionRoutes, type Desk, type ReadRoutes, Rejected, type Route } from './desk.ts'
@@ -30,19 +31,15 @@ const FILES = new Map([
 ])
 
 function routesOf(desk: Desk): Record<string, Record<string, Route<unknown, unknown>>> {
-  const [chats, memory, panels, tools, work] = [
-    chatRoutes(desk),
-    memoryRoutes(desk),
-    panelRoutes(desk),
-    toolRoutes(desk),
-    workRoutes(desk),
-  ] as const
+  const [approvals, chats, memory] = [approvalRoutes(desk), chatRoutes(desk), memoryRoutes(desk)]
+  const [panels, tools, work] = [panelRoutes(desk), toolRoutes(desk), workRoutes(desk)]
   const GET: ReadRoutes<keyof Reads> = {
-    ...{ ...overviewRoutes(desk), ...turnRoutes(desk) },
-    ...{ ...chats.reads, ...memory.reads, ...panels.reads, ...tools.reads, ...work.reads },
+    ...{ ...overviewRoutes(desk), ...turnRoutes(desk), ...approvals.reads, ...chats.reads },
+    ...{ ...memory.reads, ...panels.reads, ...tools.reads, ...work.reads },
   }
   const POST: ActionRoutes<keyof Actions> = {
-    ...{ ...chats.actions, ...memory.actions, ...panels.actions, ...tools.actions, ...work.actions },
+    ...{ ...approvals.actions, ...chats.actions, ...memory.actions },
+    ...{ ...panels.actions, ...tools.actions, ...work.actions },
   }
   return { GET, POST }
 }

@@ -25,6 +25,8 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
     return {
       ...{ id, at, userName, origin, ms: trace?.ms },
       chat: await names.refTo(turn.chat),
+      agent: turn.agent ?? undefined,
+      isWaiting: verdicts.isWaiting(turn),
       text: excerpt(desk, turn.text),
       ending: (outcome?.split(':')[0] ?? 'running') as Ending,
       why: verdicts.onTurn(turn),
@@ -36,6 +38,11 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
   function promptOf(turn: Found, trace: StoredSpan | undefined): Prompt | undefined {
     const exact = recentPrompts.of(turn.requestId)
     if (exact) return { ...exact, isExact: true }
+    const askedModel = trace ? usageOf(trace).calls > 0 : turn.outcome === 'answered'
+    if (!askedModel || turn.askedAt === null) return
+    const chat = chats.byId(turn.chat)
+    const written = preferences.speakingIn(chat, () => prompts.retrace({ ...turn, chat }))
+    return { isExact: false, messages: written.map(showMessage), tools: [] }
   }
 
   return {
@@ -47,7 +54,8 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
       }),
       async run({ before = END, chat, ending }) {
         const conditions = [
-          'id < @before',
+          // Such a subagent is a part of its parent's trace.
+          "id < @before AND origin != 'subagent'",
           chat !== undefined && 'chat = @chat',
           ending && (ending === 'running' ? 'outcome IS NULL' : "outcome GLOB @ending || '*'"),
         ]
@@ -65,7 +73,9 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
     turn: {
       input: z.object({ id: whole }),
       async run({ id }) {
-        const turn = store.get<Found>(`${TURNS} WHERE t.id = ?`, id)
+        let turn = store.get<Found>(`${TURNS} WHERE t.id = ?`, id)
+        while (turn?.origin === 'subagent')
+          turn = store.get(`${TURNS} WHERE t.id < ? AND requestId = ? ORDER BY t.id DESC`, turn.id, turn.parent)
         if (!turn) throw new Rejected(404, `There is no turn ${id}.`)
         const trace = (await traces.of([turn.requestId])).get(turn.requestId)
         const sends = trace ? flatten(trace).filter(({ kind }) => kind === 'send') : []

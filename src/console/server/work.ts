@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Goal, Todo } from '../../features/goals/records.ts'
 import type { JobRecord } from '../../features/jobs/records.ts'
 import { flatten, type StoredSpan } from '../../features/tracing/local.ts'
 import {
@@ -11,6 +12,7 @@ import {
   paged,
   pageOf,
   type ReadRoutes,
+  Rejected,
   runCommand,
   whole,
 } from './desk.ts'
@@ -20,10 +22,10 @@ const inChat = paged.extend({ chat: whole.optional() })
 const only = (chat: number | undefined) => (chat === undefined ? 'true' : 'chat = @chat')
 
 export function workRoutes(desk: Desk): {
-  reads: ReadRoutes<'running' | 'schedules' | 'runs'>
-  actions: ActionRoutes<'cancel'>
+  reads: ReadRoutes<'running' | 'subagents' | 'goals' | 'schedules' | 'runs'>
+  actions: ActionRoutes<'cancel' | 'clearGoal'>
 } {
-  const { store, chats, activity, scheduler, names } = desk
+  const { store, chats, activity, scheduler, subagents, goals, names } = desk
   return {
     reads: {
       running: {
@@ -37,6 +39,30 @@ export function workRoutes(desk: Desk): {
             ...{ id: about.id, userName: about.userName, label: excerpt(desk, about.label), since: span.startedAt },
             tasks: [...tasks].map(({ label }) => excerpt(desk, String(label))),
             chat: await names.refTo(about.chat.id),
+          }))
+        },
+      },
+      subagents: {
+        input: inChat,
+        run({ page = 0, chat }) {
+          const runs = subagents.list(chat === undefined ? undefined : chatOf(desk, chat))
+          return pageOf(runs.slice(page * PAGE_ROWS), async ({ id, name, state, userName, task, chat }) => ({
+            ...{ id, name, state, userName, label: excerpt(desk, task) },
+            chat: await names.refTo(chat.id),
+          }))
+        },
+      },
+      goals: {
+        input: inChat,
+        async run({ page, chat }) {
+          const found = await store.scan<Omit<Goal, 'chat' | 'todos'> & { chat: number; todos: string }>(
+            `SELECT * FROM goals WHERE ${only(chat)} ORDER BY state != 'working', toldAt DESC ${limitTo(page)}`,
+            { chat },
+          )
+          return pageOf(found, async ({ chat, userId, userName, text, todos, state, steps, tokens }) => ({
+            ...{ userId, userName, text, state, steps, tokens },
+            todos: JSON.parse(todos).map(({ text, result }: Todo) => ({ text, isDone: result !== undefined })),
+            chat: await names.refTo(chat),
           }))
         },
       },
@@ -77,6 +103,16 @@ export function workRoutes(desk: Desk): {
       },
     },
     actions: {
+      clearGoal: {
+        input: z.object({ chat: whole, user: z.string() }),
+        run({ chat: id, user }) {
+          const chat = chatOf(desk, id)
+          // For a superuser who has no goal, the command would clear everyone's.
+          if (!goals.list(chat).some(({ userId }) => userId === user))
+            throw new Rejected(404, 'That goal is gone already.')
+          return runCommand(desk, chat, ['goal', 'clear'], user)
+        },
+      },
       cancel: {
         input: z.object({ chat: whole, id: z.string().min(1) }),
         run: ({ chat, id }) => runCommand(desk, chatOf(desk, chat), ['tasks', 'cancel', id]),

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks'
 import { useRead } from './client.ts'
+import { Approvals } from './pages/approvals.tsx'
 import { Chat } from './pages/chat.tsx'
 import { Chats } from './pages/chats.tsx'
 import { Overview } from './pages/overview.tsx'
@@ -15,7 +16,7 @@ import { link, type Route, useRoute } from './route.ts'
 import { zone } from './state.ts'
 import { t } from './words.ts'
 
-const PAGES = ['overview', 'turns', 'chats', 'tools', 'work'] as const
+const PAGES = ['overview', 'turns', 'chats', 'tools', 'work', 'approvals'] as const
 
 const TONES = { ok: 'good', degraded: 'warn', down: 'bad' }
 
@@ -24,16 +25,26 @@ function pageAt({ path: [name, id, tab], params }: Route) {
   if (name === 'turns') return id ? <Turn key={id} id={Number(id)} /> : <Turns />
   if (name === 'chats') return id ? <Chat key={id} id={Number(id)} tab={tab} /> : <Chats />
   if (name === 'tools') return <Tools />
-  if (name === 'work') return <Work />
+  if (name === 'work') return <Work tab={id} />
+  if (name === 'approvals') return <Approvals />
   if (name === 'panel') return <Panel key={params.id} id={params.id ?? ''} />
   return <Empty>{t('noPage')}</Empty>
 }
 
-function NavLink({ to, icon, label, isCurrent }: { to: string; icon: IconName; label: string; isCurrent: boolean }) {
+interface LinkProps {
+  to: string
+  icon: IconName
+  label: string
+  isCurrent: boolean
+  count?: number
+}
+
+function NavLink({ to, icon, label, isCurrent, count = 0 }: LinkProps) {
   return (
     <a href={to} aria-current={isCurrent ? 'page' : undefined}>
       <Icon name={icon} />
       <span>{label}</span>
+      {count > 0 && <span class="count">{count}</span>}
     </a>
   )
 }
@@ -72,7 +83,14 @@ export function Shell() {
         </div>
         <nav aria-label={t('pages')}>
           {PAGES.map((page) => (
-            <NavLink key={page} to={link(page)} icon={page} label={t(page)} isCurrent={page === (name || 'overview')} />
+            <NavLink
+              key={page}
+              to={link(page)}
+              icon={page}
+              count={page === 'approvals' ? data?.waiting : 0}
+              label={t(page)}
+              isCurrent={page === (name || 'overview')}
+            />
           ))}
           {data?.panels.map(({ id, title }) => (
             <NavLink

@@ -10,6 +10,7 @@ import type { ContextParts } from '../context/chat-context.ts'
 import { FolderScope } from '../context/folder-context.ts'
 import { defineInCode } from '../mcp/definition.ts'
 import type { McpServers } from '../mcp/servers.ts'
+import type { Panels } from '../panels/panels.ts'
 import type { Choices } from '../triggers/choices.ts'
 import type { Triggers } from '../triggers/triggers.ts'
 import type { Buttons } from './buttons.ts'
@@ -23,6 +24,7 @@ export interface PluginParts extends ContextParts {
   triggers: Triggers
   choices: Choices
   listeners: Listeners
+  panels: Panels
   memoryRegistrations(folder: Folder, scope: Context): MemoryRegistrations
 }
 
@@ -59,6 +61,7 @@ export function createPluginContext(parts: PluginParts, folder: Folder, scope: C
       scope.effect(() => parts.mcp.add(definition))
       return parts.mcp.tried(name)
     },
+    addPanel: (panel) => void scope.effect(() => parts.panels.add(folder, panel)),
     on: (name, listener) => void scope.effect(() => listeners.add(folder, name, listener)),
     checkInput: checking('input'),
     checkOutput: checking('output'),

@@ -6,6 +6,8 @@ import type { Span, Tracer } from '../../trace/span.ts'
 
 const MOST_PROMPTS = 100
 const MOST_CHARACTERS = 500_000
+/** As against a tool's own model calls within a turn. */
+const OWN_PURPOSES = new Set<unknown>(['turn', 'goal', 'subagent'])
 
 const NOTE =
   "INSERT INTO forgettings VALUES (old.chat, unixepoch('subsec') * 1000) ON CONFLICT DO UPDATE SET at = excluded.at"
@@ -63,7 +65,8 @@ export class RecentPrompts {
     this.#store = store
     tracer.on('start', (span) => {
       const { kind, facts, parent } = span
-      if (kind === 'model' && parent?.kind === 'turn' && facts['chimein.purpose'] === 'turn') this.#keep(span, parent)
+      if (kind === 'model' && parent && !parent.parent && OWN_PURPOSES.has(facts['chimein.purpose']))
+        this.#keep(span, parent)
     })
   }
 

@@ -10,6 +10,7 @@ const strings = defineStrings('verdict', {
     command: 'That was a command, or my reply to one.',
     noTrace: 'That is mine, but I no longer have a trace of how it came about.',
     running: 'I am still working on it.',
+    waiting: "I am waiting for a superuser's approval.",
     answered: 'I answered, because it was addressed to me.',
     merged: 'I took it into my answer to the message before it.',
     'follow-up': 'I answered, because its author was still talking to me.',
@@ -18,13 +19,14 @@ const strings = defineStrings('verdict', {
     held: 'I kept silent, because {rule}.',
     notice: 'I gave only a notice, because {rule}.',
     cancelled: 'I dropped it, because {rule}.',
-    delegated: 'I did this for a task that a tool, a job or a trigger gave me.',
+    delegated: 'I did this for a task, which a tool, job, trigger, goal or another turn gave me.',
   },
   'zh-CN': {
     notAddressed: '我没有出声：它没有@我、没有回复我，也不是以我的名字开头。',
     command: '那是一条指令，或我对指令的回复。',
     noTrace: '这是我发的，但它的追踪记录已经不在了。',
     running: '我还在处理这条消息。',
+    waiting: '我在等超级用户批准。',
     answered: '这条消息是对我说的，所以我回答了。',
     merged: '我把它并入了对前一条消息的回答。',
     'follow-up': '发送者还在和我对话，所以我回答了。',
@@ -33,7 +35,7 @@ const strings = defineStrings('verdict', {
     held: '我没有出声，因为{rule}。',
     notice: '我只发了一条提示，因为{rule}。',
     cancelled: '我放弃了回答，因为{rule}。',
-    delegated: '这是工具、任务或触发器交给我的任务。',
+    delegated: '这是工具、定时任务、触发器、目标或另一个回合交给我的任务。',
   },
 })
 
@@ -63,6 +65,12 @@ const rules = defineStrings('rule', {
     limit: 'the steps ran out',
     expired: 'I was down for too long',
     crashed: 'I crashed over it several times',
+    abandoned: 'the program that asked had ended',
+    stalled: 'it made no progress',
+    looping: 'it kept making the same tool call',
+    orphaned: 'the turn that wanted it had ended',
+    'agent gone': 'its subagent is no longer there',
+    'goal cleared': 'its goal was cleared',
   },
   'zh-CN': {
     off: '当时我在这里是关闭的',
@@ -89,10 +97,17 @@ const rules = defineStrings('rule', {
     limit: '步骤用完了',
     expired: '我离线太久',
     crashed: '处理它时我多次崩溃',
+    abandoned: '发起它的程序已经结束',
+    stalled: '它没有进展',
+    looping: '它在反复调用同一个工具',
+    orphaned: '发起它的回合已经结束',
+    'agent gone': '它的子智能体已不存在',
+    'goal cleared': '它的目标已被清除',
   },
 })
 
 interface Ended {
+  requestId: string
   origin: string
   /** Null while it runs. */
   outcome: string | null
@@ -110,7 +125,15 @@ export class Verdicts {
     this.#speakRule = translate(rules)
   }
 
-  onTurn({ origin, outcome }: Ended): string {
+  /** Whether it, or a subagent within it, waits for an approval. */
+  isWaiting({ requestId, outcome }: Ended): boolean {
+    const sql = 'SELECT 1 FROM approvals WHERE ending IS NULL AND instr(requestId, ?) = 1'
+    return outcome === null && Boolean(this.#store.get(sql, requestId))
+  }
+
+  onTurn(turn: Ended): string {
+    if (this.isWaiting(turn)) return this.#speak('waiting')
+    const { origin, outcome } = turn
     const [ending, rule = ''] = outcome?.split(': ') ?? ['running']
     if (ending === 'answered' && (origin === 'follow-up' || origin === 'remark')) return this.#speak(origin)
     if (ending === 'answered' && origin !== 'message' && origin !== 'program') return this.#speak('delegated')
@@ -121,7 +144,7 @@ export class Verdicts {
   onMessage(chat: Chat, { seq, kind }: Pick<StoredMessage, 'seq' | 'kind'>, trace?: StoredSpan): string {
     if (trace && trace.facts.askedAt === undefined) return this.#speak('task', { name: trace.name })
     const turn = this.#store.get<Ended>(
-      'SELECT outcome, origin FROM turns WHERE chat = ? AND askedAt = ?',
+      'SELECT requestId, outcome, origin FROM turns WHERE chat = ? AND askedAt = ?',
       chat.id,
       trace?.facts.askedAt ?? seq,
     )

@@ -8,9 +8,11 @@ import { ToolLists } from './tools.tsx'
 
 const LANGUAGES: Record<string, string> = { en: 'English', 'zh-CN': '简体中文' }
 
-type Choice = 'language' | 'model'
+const LEVELS = ['readonly', 'review', 'full'] as const
 
-export function ChatSettings({ chat: { id: chat }, settings, defaults, models }: Answer<'chat'>) {
+type Choice = 'language' | 'model' | 'agent' | 'level'
+
+export function ChatSettings({ chat: { id: chat }, settings, defaults, models, agents }: Answer<'chat'>) {
   // Only what the operator has touched is sent, so an admin's change from the chat meanwhile stays.
   const [edits, setEdits] = useState<Partial<Record<Exclude<keyof Settings, 'enabled'>, string>>>({})
   const field = (name: keyof typeof edits) => ({
@@ -58,6 +60,14 @@ export function ChatSettings({ chat: { id: chat }, settings, defaults, models }:
             models.map(({ id, name }) => [id, `${name} (${id})`]),
           )}
           {choice('language', [['', t('byDefault', LANGUAGES[defaults.language])], ...Object.entries(LANGUAGES)])}
+          {choice(
+            'level',
+            LEVELS.map((level) =>
+              level === defaults.level ? ['', t('byDefault', t(`level.${level}`))] : [level, t(`level.${level}`)],
+            ),
+          )}
+          {agents.length > 0 &&
+            choice('agent', [['', t('none')], ...agents.map((name): [string, string] => [name, name])])}
           <label>
             {t('talk')}
             <input

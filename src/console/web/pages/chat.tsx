@@ -1,7 +1,7 @@
 import type { Answer } from '../../api.ts'
 import { useRead } from '../client.ts'
 import { moment } from '../format.ts'
-import { Badge, Card, Heading, Loaded, Meta } from '../parts/layout.tsx'
+import { Badge, Card, Heading, Loaded, Meta, Tabs } from '../parts/layout.tsx'
 import { byAge, List } from '../parts/list.tsx'
 import { link, numberIn, setParams, useRoute } from '../route.ts'
 import { t, wordFor } from '../words.ts'
@@ -53,13 +53,7 @@ export function Chat({ id, tab = 'settings' }: { id: number; tab?: string }) {
           </a>
         ))}
       </Heading>
-      <div class="tabs">
-        {TABS.map((each) => (
-          <a key={each} href={link(`chats/${id}/${each}`)} aria-current={each === tab ? 'page' : undefined}>
-            {t(each)}
-          </a>
-        ))}
-      </div>
+      <Tabs names={TABS} current={tab} to={(name) => link(`chats/${id}/${name}`)} />
       {tab === 'memory' ? (
         <Memory chat={id} />
       ) : tab === 'messages' ? (

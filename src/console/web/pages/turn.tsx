@@ -5,7 +5,7 @@ import { Card, Empty, Heading, Loaded, Meta, Stats } from '../parts/layout.tsx'
 import { Waterfall } from '../parts/waterfall.tsx'
 import { link } from '../route.ts'
 import { t, wordFor } from '../words.ts'
-import { EndingBadge, LIVE_MS } from './turns.tsx'
+import { Asked, EndingBadge, LIVE_MS } from './turns.tsx'
 
 function PromptText({ isExact, messages, tools }: Prompt) {
   return (
@@ -27,14 +27,15 @@ function PromptText({ isExact, messages, tools }: Prompt) {
   )
 }
 
-function Details({ userName, text, replies, ending, why, ms, usage, trace, prompt, now }: Answer<'turn'>) {
+function Details(turn: Answer<'turn'>) {
+  const { userName, replies, why, ms, usage, trace, prompt, now } = turn
   return (
     <>
       <Card>
         <div class="stack">
           <p class="bubble said">
             <bdi class="speaker">{userName}</bdi>
-            {text || <span class="dim">{t('noText')}</span>}
+            <Asked {...turn} />
           </p>
           {replies.map((reply, index) => (
             <p key={index} class="bubble own said">
@@ -42,7 +43,7 @@ function Details({ userName, text, replies, ending, why, ms, usage, trace, promp
             </p>
           ))}
           <p>
-            <EndingBadge ending={ending} /> {why}
+            <EndingBadge {...turn} /> {why}
           </p>
         </div>
       </Card>
@@ -82,7 +83,7 @@ export function Turn({ id }: { id: number }) {
   return (
     <>
       <Heading
-        title={t('turn', id)}
+        title={t('turn', data?.id ?? id)}
         back="turns"
         note={
           data && (

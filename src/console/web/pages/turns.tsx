@@ -5,7 +5,7 @@ import { ChatFilter, useChatFilter } from '../parts/controls.tsx'
 import { Badge, Card, Heading, Meta, type Tone } from '../parts/layout.tsx'
 import { byAge, List } from '../parts/list.tsx'
 import { link, numberIn, setParams, useRoute } from '../route.ts'
-import { t } from '../words.ts'
+import { t, wordFor } from '../words.ts'
 
 export const LIVE_MS = 1500
 
@@ -18,22 +18,29 @@ const TONES: Record<Ending, Tone> = {
   merged: 'plain',
 }
 
-export const EndingBadge = ({ ending }: { ending: Ending }) => (
-  <Badge tone={TONES[ending]}>{t(`ending.${ending}`)}</Badge>
-)
+export const EndingBadge = ({ ending, isWaiting }: Pick<TurnRow, 'ending' | 'isWaiting'>) =>
+  isWaiting ? (
+    <Badge tone="warn">{t('state.waiting')}</Badge>
+  ) : (
+    <Badge tone={TONES[ending]}>{t(`ending.${ending}`)}</Badge>
+  )
 
-function Row({ id, at, chat, userName, origin, text, ending, why, ms, usage, tools }: TurnRow) {
-  const isUsual = ending === 'running' || (ending === 'answered' && origin === 'message')
+/** A task's words are dropped when its turn ends. */
+export const Asked = ({ text, origin, agent }: Pick<TurnRow, 'text' | 'origin' | 'agent'>) =>
+  text ? text : <span class="dim">{[wordFor('origin', origin) ?? t('noText'), agent].join(' ')}</span>
+
+function Row({ id, at, chat, userName, origin, agent, text, ending, isWaiting, why, ms, usage, tools }: TurnRow) {
+  const isUsual = ending === 'running' || (ending === 'answered' && origin !== 'remark' && origin !== 'follow-up')
   return (
     <a class="row" href={link(`turns/${id}`)}>
       <div>
         <p class="line">
-          <bdi class="speaker">{userName}</bdi> {text || <span class="dim">{t('noText')}</span>}
+          <bdi class="speaker">{userName}</bdi> <Asked {...{ text, origin, agent }} />
         </p>
         <Meta items={[moment(at), chat.name, tools.length > 0 && <code>{tools.join(', ')}</code>, !isUsual && why]} />
       </div>
       <div class="end">
-        <EndingBadge ending={ending} />
+        <EndingBadge ending={ending} isWaiting={isWaiting} />
         <Meta
           items={[
             ms !== undefined && duration(ms),

@@ -3,12 +3,13 @@ import type { WorkRow } from '../../api.ts'
 import { act, useRead } from '../client.ts'
 import { duration, moment } from '../format.ts'
 import { ChatFilter, useChatFilter } from '../parts/controls.tsx'
-import { Badge, Card, Heading, Meta } from '../parts/layout.tsx'
+import { Badge, Card, Heading, Meta, Tabs } from '../parts/layout.tsx'
 import { byNumber, List } from '../parts/list.tsx'
 import { askFirst } from '../parts/notices.tsx'
 import { Waterfall } from '../parts/waterfall.tsx'
 import { link } from '../route.ts'
 import { t } from '../words.ts'
+import { Goals, Subagents } from './agents.tsx'
 import { LIVE_MS } from './turns.tsx'
 
 interface Props {
@@ -64,7 +65,7 @@ function Running({ chat }: Props) {
 function Schedules({ chat }: Props) {
   const [page, setPage] = useState(0)
   return (
-    <Card title={t('schedules')}>
+    <Card>
       <List reading={useRead('schedules', { chat, page })} paging={byNumber(page, setPage)} empty={t('noSchedules')}>
         {(job) => (
           <li key={job.id} class="row">
@@ -88,7 +89,7 @@ function Schedules({ chat }: Props) {
 function Runs({ chat }: Props) {
   const [page, setPage] = useState(0)
   return (
-    <Card title={t('runs')}>
+    <Card>
       <List reading={useRead('runs', { chat, page })} paging={byNumber(page, setPage)} empty={t('noRuns')}>
         {({ id, chat, trace, hasFailed }) => (
           <li key={id}>
@@ -109,8 +110,13 @@ function Runs({ chat }: Props) {
   )
 }
 
-export function Work() {
+const TABS = { schedules: Schedules, runs: Runs, subagents: Subagents, goals: Goals }
+
+export function Work({ tab }: { tab?: string }) {
   const chat = useChatFilter()
+  const names = Object.keys(TABS) as (keyof typeof TABS)[]
+  const current = names.find((name) => name === tab) ?? 'schedules'
+  const Tab = TABS[current]
   return (
     <>
       <Heading title={t('work')}>
@@ -118,8 +124,8 @@ export function Work() {
       </Heading>
       <div key={chat} class="stack">
         <Running chat={chat} />
-        <Schedules chat={chat} />
-        <Runs chat={chat} />
+        <Tabs names={names} current={current} to={(name) => link(`work/${name}`, { chat })} />
+        <Tab chat={chat} />
       </div>
     </>
   )

@@ -93,3 +93,13 @@ export function Loaded<Data>({
     </>
   )
 }
+
+export const Tabs = ({ names, current, to }: { names: readonly Word[]; current: string; to(name: string): string }) => (
+  <div class="tabs">
+    {names.map((name) => (
+      <a key={name} href={to(name)} aria-current={name === current ? 'page' : undefined}>
+        {t(name)}
+      </a>
+    ))}
+  </div>
+)

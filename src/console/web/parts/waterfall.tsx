@@ -3,9 +3,15 @@ import { duration } from '../format.ts'
 import { t } from '../words.ts'
 import type { Colour } from './charts.tsx'
 
-const COLOURS: Record<string, Colour> = { model: 'indigo', tool: 'teal', subagent: 'teal', send: 'amber' }
+const COLOURS: Record<string, Colour> = {
+  model: 'indigo',
+  tool: 'teal',
+  subagent: 'teal',
+  wait: 'amber',
+  send: 'amber',
+}
 
-const GOOD = new Set<unknown>([undefined, 'ok', 'pass'])
+const GOOD = new Set<unknown>([undefined, 'ok', 'pass', 'waiting'])
 
 const withDepth = (span: Span, depth = 0): [Span, number][] => [
   [span, depth],
