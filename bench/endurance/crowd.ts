@@ -65,7 +65,7 @@ export async function overflow() {
     return says(questionIn(request))
   }
   await start()
-  const ask = (user: number) => qq.mention(`q${user}`, { group: 1 + (user % 1000), user })
+  const ask = (user: number) => qq.mention(`q${user}`, { group: 1 + (user % 1000), user: 10_000 + user })
   for (let user = 1; user <= BOT_LIMIT; user++) ask(user)
   await until(() => countOf(site, 'turns') === BOT_LIMIT, 120_000)
   const waits: number[] = []

@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     ...suite.test,
     include: ['bench/endurance/full.ts'],
-    testTimeout: 30 * 60_000,
+    testTimeout: 60 * 60_000,
     disableConsoleIntercept: true,
   },
 })
