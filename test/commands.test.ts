@@ -16,7 +16,7 @@ test.each([
 test('words that only look like commands go to the model', async () => {
   const bot = await startBot()
   const admin = bot.member('Bob', { isAdmin: true })
-  for (const text of ['help', 'stop being silly', '/etc/hosts is what?', '$('.repeat(5000)]) {
+  for (const text of ['help', 'stop being silly', '/etc/hosts is what?', '$('.repeat(3900)]) {
     expect(texts(await admin.ask(text))).toEqual(['ok'])
   }
   await admin.ask('/help $(ai off)')

@@ -115,6 +115,15 @@ describe('order', () => {
 })
 
 describe('endings', () => {
+  test('a question past 8,000 characters is refused, and costs no model call', async () => {
+    const bot = await startBot()
+    expect(texts(await bot.member('Alice').ask('x'.repeat(8001)))).toEqual([
+      expect.stringContaining('8,000 characters'),
+    ])
+    expect(bot.model.requests).toEqual([])
+    expect(texts(await bot.member('Alice').ask('x'.repeat(7990)))).toEqual(['ok'])
+  })
+
   test('an empty reply is asked for again once, and then gets a notice', async () => {
     const bot = await startBot()
     bot.model.script('', 'there', '', ' ')

@@ -6,7 +6,7 @@ import { countOf, expectSettled, outcomesOf, questionIn, rig, until } from './ri
 
 const FLOODED = 999_999
 const CHAT_LIMIT = 100
-const BOT_LIMIT = 5000
+const BOT_LIMIT = 2000
 
 const isBusyNotice = ({ text }) => text.includes('too many questions waiting')
 

@@ -14,8 +14,11 @@ import type { Notice } from './strings.ts'
 /** A message older than this is recorded but not answered. */
 export const FRESH_FOR_MS = 10 * 60_000
 
+export const INPUT_CHARACTERS = 8000
+
 const MINUTE_MS = 60_000
-const MOST_OPEN = { person: 20, chat: 100, all: 5000 }
+// An open turn holds about 90 KB beside its prompt, and all of them must fit a 1 GB server.
+const MOST_OPEN = { person: 20, chat: 100, all: 2000 }
 
 /** Why a turn doesn't run, and what its asker is told, if anything. */
 export interface Hold {
@@ -51,11 +54,12 @@ export class Gate {
     if (turn.askedAt !== null && this.#parts.mutes.until(turn.chat)) return { rule: 'muted' }
     if (this.#parts.clock.now() - saidAt > FRESH_FOR_MS) return { rule: 'old' }
     if (this.#isCrowded(turn)) return this.#tellOnce(turn, 'busy')
-    if (turn.origin !== 'message' || !this.#parts.turnsPerMinute) return
-    const excess = this.#roundsPastLoop(turn)
+    if (turn.origin !== 'message') return
+    const excess = this.#parts.turnsPerMinute && this.#roundsPastLoop(turn)
     // Only the first, or the notice would keep the exchange going.
     if (excess) return excess === 1 ? this.#tellOnce(turn, 'loop') : { rule: 'loop' }
     if (this.isTooFast(turn)) return this.#tellOnce(turn, 'rate')
+    if (this.#isTooLong(turn)) return { rule: 'long', notice: 'long' }
   }
 
   checkResumed(turn: TurnRecord): Hold | undefined {
@@ -96,6 +100,11 @@ export class Gate {
       open.length >= MOST_OPEN.chat ||
       open.filter(({ about }) => about.userId === userId).length >= MOST_OPEN.person
     )
+  }
+
+  /** An answer to the first part of a question would pass for one to the whole. */
+  #isTooLong({ chat, askedAt }: TurnRecord): boolean {
+    return (this.#parts.messages.at(chat, askedAt ?? 0)?.text.length ?? 0) > INPUT_CHARACTERS
   }
 
   #roundsPastLoop({ chat, userId, askedAt }: TurnRecord): number {

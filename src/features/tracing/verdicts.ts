@@ -43,6 +43,7 @@ const rules = defineStrings('rule', {
   en: {
     off: 'I was switched off here',
     old: 'it reached me over 10 minutes late',
+    long: 'it was too long',
     busy: 'too many questions were waiting',
     rate: 'its author was asking too fast',
     muted: 'I was muted here',
@@ -75,6 +76,7 @@ const rules = defineStrings('rule', {
   'zh-CN': {
     off: '当时我在这里是关闭的',
     old: '它晚了 10 分钟以上才送到',
+    long: '消息太长',
     busy: '排队的问题太多',
     rate: '发送者问得太快',
     muted: '当时我被禁言了',
