@@ -20,6 +20,8 @@ USER node
 WORKDIR /bot
 VOLUME /bot
 ENV SERVER_HOST=0.0.0.0 SERVER_PORT=5140
+# Or glibc keeps the large buffers that drawing a picture has freed, once for each thread.
+ENV MALLOC_MMAP_THRESHOLD_=1048576
 EXPOSE 5140
 HEALTHCHECK --interval=60s --start-period=30s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.SERVER_PORT}/healthz`).then((r) => process.exit(r.ok ? 0 : 1))"]
