@@ -87,6 +87,7 @@ export async function storage(obstacle: Obstacle, { rounds, lastsMs }: { rounds:
     }
   }
 
+  const health = async () => (await fetch(`${/http:\/\/127[\d.:]+/.exec(bot.log)}/healthz`)).status
   const recoveries: number[] = []
   const errors = () => bot.log.split(obstacle.cause).length
   for (let round = 0; round < rounds; round++) {
@@ -97,6 +98,7 @@ export async function storage(obstacle: Obstacle, { rounds, lastsMs }: { rounds:
     const clear = obstacle.raise(site, bot.child.pid)
     await ask(10)
     await until(() => errors() > before)
+    expect(await health()).toBe(503)
     await sleep(lastsMs)
     clear()
     const began = performance.now()
@@ -107,6 +109,7 @@ export async function storage(obstacle: Obstacle, { rounds, lastsMs }: { rounds:
   await expectSettled(site)
 
   expect(outcomesOf(site)).toEqual({ answered: questions.length })
+  expect(await health()).toBe(200)
   expect(repeated(qq.texts)).toEqual([])
   expect(qq.texts.filter((text) => text.startsWith('ring')).length).toBe(rounds)
   expect(site.read('runs').trim().split('\n').sort()).toEqual(questions.filter(([kind]) => kind === 'q').sort())

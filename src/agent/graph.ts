@@ -23,7 +23,7 @@ async function ask(
   const journalled = run.journal.read<AIMessageFields>(key)
   if (journalled) return new AIMessage(journalled)
   const tools = shownTools(run.offer, toolCalls)
-  run.journal.commit()
+  await run.journal.commit()
   // The tools stay in a last request, so that its cached beginning still matches.
   const reply = await run.callModel(isLastChance && step ? [...messages, new HumanMessage(LAST_CHANCE)] : messages, {
     tools,

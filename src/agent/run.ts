@@ -10,7 +10,8 @@ export interface Journal {
   read<Entry>(key: string): Entry | undefined
   /** The entry is on disk before the next model call, tool call or send. */
   write(key: string, entry: unknown): void
-  commit(): void
+  /** It waits out a full disk or a locked database. */
+  commit(): Promise<void>
 }
 
 /** The host's rules, the same for every run. */

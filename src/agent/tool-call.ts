@@ -53,7 +53,7 @@ export async function settleCall(run: CallScope, call: RepairedCall, earlier: Ea
     const { error, artifact, ...outcome } = await attempt(run, key, call, earlier)
     // A refusal too, or a change of rights would run the call later, after the model was told that it hadn't run.
     run.journal.write(key, outcome satisfies Entry)
-    run.journal.commit()
+    await run.journal.commit()
     span.end({ 'chimein.status': outcome.status, result: outcome.result, artifact }, error)
     return { id, name, args, ...outcome, artifact }
   } catch (error) {
@@ -84,7 +84,7 @@ async function attempt(run: CallScope, key: string, call: RepairedCall, earlier:
   if (objection) return refused(objection)
 
   journal.write(key, { status: 'started', risk: offered.risk } satisfies Entry)
-  journal.commit()
+  await journal.commit()
   const outcome = await invoke(run, offered, call, number)
   outcome.result = clip(rules.redact(outcome.result), MOST_RESULT_CHARACTERS, '… [cut]').toWellFormed()
   return outcome

@@ -8,7 +8,7 @@ const stateOf = (working: boolean[]): Health['status'] =>
 
 /** Anyone may ask, so it holds no name, id or count, and costs next to nothing. */
 export function healthOf({ store, accounts, roster }: ConsoleParts): Health {
-  let database: Health['status'] = 'ok'
+  let database: Health['status'] = store.fault ? 'down' : 'ok'
   try {
     store.get('SELECT max(id) FROM messages')
   } catch {

@@ -50,7 +50,7 @@ export function callDirectly(
   return withOffer(host, asker, (offer, work) => {
     const { about, signal, span } = work
     const { rules, rights } = host.parts
-    const journal = { read: () => undefined, write() {}, commit() {} }
+    const journal = { read: () => undefined, write() {}, async commit() {} }
     const context = { sessionId: about.chat.sessionId, requestId: about.requestId }
     const run = {
       offer,

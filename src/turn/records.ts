@@ -88,23 +88,23 @@ export class TurnRecords {
   /** Opens again the questions among the messages `seqs` that were merged into a turn. */
   reopen({ chat }: TurnRecord, seqs: number[]): TurnRecord[] {
     const merged = seqs.flatMap((seq) => this.#select("chat = ? AND askedAt = ? AND origin = 'message'", chat.id, seq))
-    for (const { id } of merged) this.#store.write('UPDATE turns SET outcome = NULL WHERE id = ?', id)
+    for (const { id } of merged) this.#store.writeOrKeep('UPDATE turns SET outcome = NULL WHERE id = ?', id)
     return merged
   }
 
   /** A start counts as a cut until it is taken back, so a crash needs no last word to be counted. */
   setCuts(turn: TurnRecord, cuts: number): void {
-    this.#store.write('UPDATE turns SET cuts = ? WHERE id = ?', cuts, turn.id)
+    this.#store.writeOrKeep('UPDATE turns SET cuts = ? WHERE id = ?', cuts, turn.id)
   }
 
   setWaited(turn: TurnRecord): void {
     turn.hasWaited = true
-    this.#store.write('UPDATE turns SET hasWaited = 1 WHERE id = ?', turn.id)
+    this.#store.writeOrKeep('UPDATE turns SET hasWaited = 1 WHERE id = ?', turn.id)
   }
 
   /** Leaves a subagent's report in its parent's journal, if that turn is still open. */
   handUp({ requestId, parent }: TurnRecord, report: string): void {
-    this.#store.write(
+    this.#store.writeOrKeep(
       'INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM turns WHERE requestId = ? AND outcome IS NULL',
       ...[requestId, JSON.stringify(report), parent],
     )
@@ -116,12 +116,17 @@ export class TurnRecords {
 
   setHandedOn(turn: TurnRecord, values: object): void {
     turn.handedOn = JSON.stringify(values)
-    this.#store.write('UPDATE turns SET handedOn = ? WHERE id = ?', turn.handedOn, turn.id)
+    this.#store.writeOrKeep('UPDATE turns SET handedOn = ? WHERE id = ?', turn.handedOn, turn.id)
   }
 
   end(turn: TurnRecord, outcome: Outcome): void {
-    this.#store.write('UPDATE turns SET outcome = ?, task = NULL WHERE id = ?', outcome, turn.id)
-    this.#store.write('DELETE FROM journal WHERE turn = ?', turn.id)
+    this.#store.writeOrKeep('UPDATE turns SET outcome = ?, task = NULL WHERE id = ?', outcome, turn.id)
+    this.#store.writeOrKeep('DELETE FROM journal WHERE turn = ?', turn.id)
+  }
+
+  /** Resolves once the database takes writes, which is at once unless it is locked or its disk is full. */
+  writable(): Promise<void> {
+    return this.#store.writable()
   }
 
   journalOf(turn: TurnRecord): Journal {
@@ -135,14 +140,14 @@ export class TurnRecords {
       write: (key, entry) => {
         entries.set(key, entry)
         // A task that outlives its turn writes nothing.
-        this.#store.write(
+        this.#store.writeOrKeep(
           'INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM turns WHERE id = ? AND outcome IS NULL',
           key,
           JSON.stringify(entry),
           turn.id,
         )
       },
-      commit: () => this.#store.commit(),
+      commit: () => this.#store.saved(),
     }
   }
 

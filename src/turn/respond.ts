@@ -176,7 +176,7 @@ export class Responder {
       later.stop('merged')
       tookAny = true
     }
-    if (tookAny) journal.commit()
+    if (tookAny) await journal.commit()
     return tookAny
   }
 

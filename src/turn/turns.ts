@@ -172,11 +172,12 @@ export class Turns extends EventEmitter<TurnEvents> {
   async #take(turn: TurnRecord, work: Work, overrides: Overrides): Promise<AgentResult | undefined> {
     const { records, responder, replies, clock, timeoutMs } = this.#parts
     await this.#parts.gate.waitOutMute(turn, work.signal).catch(() => {})
+    await records.writable()
     // A subagent is a part of a turn that has begun.
     if ((this.#isClosing && !work.about.within) || work.stoppedBy) return
     records.setCuts(turn, turn.cuts + 1)
     const journal = records.journalOf(turn)
-    journal.commit()
+    await journal.commit()
 
     const cancelTimer = clock.after(timeoutMs, () => work.stop('timeout'))
     const result = await unlessAborted(
@@ -198,6 +199,7 @@ export class Turns extends EventEmitter<TurnEvents> {
       }),
     )
     cancelTimer()
+    await records.writable()
 
     const mustWait = result.error instanceof Waiting && !work.stoppedBy
     if (mustWait) records.setWaited(turn)

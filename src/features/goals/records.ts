@@ -78,7 +78,7 @@ export class GoalRecords {
   }
 
   spend(requestId: string, tokens: number): void {
-    this.#store.write('UPDATE goals SET tokens = tokens + ? WHERE requestId = ?', tokens, requestId)
+    this.#store.writeOrKeep('UPDATE goals SET tokens = tokens + ? WHERE requestId = ?', tokens, requestId)
   }
 
   remove({ chat, userId }: Goal): void {

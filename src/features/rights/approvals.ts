@@ -113,7 +113,7 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     const { store, audit, clock, lifetimeMs } = this.#parts
     const { id, chat, tool, args } = approval
     const expiresAt = clock.now() + lifetimeMs
-    store.write('UPDATE approvals SET ending = ?, expiresAt = ? WHERE id = ?', ending, expiresAt, id)
+    store.writeOrKeep('UPDATE approvals SET ending = ?, expiresAt = ? WHERE id = ?', ending, expiresAt, id)
     audit.add({ chat, action: ending, subject: `${tool} ${args}`, askedBy: signatureOf(chat, approval), decidedBy })
     Object.assign(approval, { ending, expiresAt })
     this.#open.get(approval)?.()

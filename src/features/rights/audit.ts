@@ -53,8 +53,8 @@ export class Audit {
 
   add({ chat, action, subject, askedBy, decidedBy }: Omit<Decision, 'time'>): void {
     const row = [this.#clock.now(), chat.id, action, subject, askedBy, decidedBy]
-    const id = this.#store.insert('INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?)', ...row)
-    this.#store.write('DELETE FROM audit WHERE id <= ?', id - MOST_KEPT)
+    this.#store.writeOrKeep('INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?)', ...row)
+    this.#store.writeOrKeep('DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?', MOST_KEPT)
   }
 
   /** Newest first, in one chat or in all. */
