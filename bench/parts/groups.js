@@ -6,8 +6,8 @@ import { PLATFORMS, Rig } from '../support/rig.js'
 
 const SIZES = [100, 1000]
 const LANES = 20
-const TURNS = 2000
-const MESSAGES = 10_000
+const TURNS = 1000
+const MESSAGES = 5000
 
 async function askInLanes(rig, groups, count) {
   let asked = 0

@@ -53,7 +53,8 @@ export class Rig {
     const { Peer, place } = PLATFORMS[platform]
     const [peer, vendor] = [await new Peer().serve(), await startVendor()]
     vendor.otherwise = async (request) => {
-      vendor.requests.length = 0
+      // Their count numbers the answers, so only their content goes.
+      vendor.requests.fill(undefined, -1)
       if (modelMs) await sleep(modelMs)
       return answer(request)
     }

@@ -22,6 +22,8 @@ const callsOf = (step) =>
     extra_content: step.thought && { google: { thought_signature: step.signature } },
   }))
 
+const idOf = ({ signature }) => `chatcmpl-${signature.split('-').at(-1)}`
+
 const finishOf = (step) => (step.withheld ? 'content_filter' : step.calls.length ? 'tool_calls' : 'stop')
 
 /** Chat Completions, with DeepSeek's `reasoning_content` and Google's `extra_content`. */
@@ -68,11 +70,11 @@ export const completions = {
   whole(step) {
     const tool_calls = step.calls.length ? callsOf(step) : undefined
     const message = { role: 'assistant', content: step.text ?? null, reasoning_content: step.thought, tool_calls }
-    return { id: 'chatcmpl-1', choices: [{ index: 0, message, finish_reason: finishOf(step) }], usage: usageOf(step) }
+    return { id: idOf(step), choices: [{ index: 0, message, finish_reason: finishOf(step) }], usage: usageOf(step) }
   },
 
   events(step) {
-    const chunk = (delta, finish_reason = null) => ({ id: 'chatcmpl-1', choices: [{ index: 0, delta, finish_reason }] })
+    const chunk = (delta, finish_reason = null) => ({ id: idOf(step), choices: [{ index: 0, delta, finish_reason }] })
     return [
       chunk({ role: 'assistant', content: '' }),
       ...pieces(step.thought).map((piece) => chunk({ reasoning_content: piece })),
@@ -82,7 +84,7 @@ export const completions = {
         ...pieces(args).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]),
       chunk({}, finishOf(step)),
-      { id: 'chatcmpl-1', choices: [], usage: usageOf(step) },
+      { id: idOf(step), choices: [], usage: usageOf(step) },
       '[DONE]',
     ]
   },
