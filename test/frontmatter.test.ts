@@ -34,3 +34,7 @@ test.each([
 test.each(['name：tarot', 'name： tarot', 'name:\u00a0tarot'])('%s is read as it looks', (line) => {
   expect(readFrontmatter(`---\n${line}\nother: x\n---\n`).fields).toEqual({ name: 'tarot', other: 'x' })
 })
+
+test('no-break spaces indent like any other, so a filter is not lost', () => {
+  expect(readFrontmatter('---\ntools:\n\u00a0\u00a0voice: false\n---\n').fields).toEqual({ tools: { voice: false } })
+})

@@ -4,8 +4,6 @@ const OPENING = /^\s*---[ \t]*\n/
 const CLOSING = /^(---|\.\.\.)[ \t]*$/m
 /** A top-level key, and a value that starts on its line, with the indented lines that go on from it. */
 const ENTRY = /^([\w-]+:[ \t]+)(\S.*(?:\n[ \t]+\S.*)*)/gm
-/** A key's colon as a Chinese keyboard types it, or with the no-break space of text copied from a page. */
-const ODD_COLON = /^([\w-]+)(?:：[ \u00a0\u3000]*|:[\u00a0\u3000]+)/gm
 /** Where such a value fails, YAML was meant and mistyped. Any other is prose that wanted quotes. */
 const MEANT_AS_YAML = /^([|>{]|\[[^\]]*$|"[^"]*$|'[^']*$)/
 
@@ -15,6 +13,12 @@ export interface MarkdownFile {
   /** Trimmed, with LF line ends. */
   body: string
 }
+
+/** Chinese keyboards and copied pages bring colons and spaces that look like YAML's own, but aren't. */
+const asItLooks = (yaml: string) =>
+  yaml
+    .replace(/^[ \u00a0\u3000]+/gm, (indent) => ' '.repeat(indent.length))
+    .replace(/^( *[\w-]+)(?:：|:[\u00a0\u3000])/gm, '$1: ')
 
 /** People write `description: Use when: …`, which YAML refuses. Lines keep their numbers. */
 function quoteProse(yaml: string): string {
@@ -38,7 +42,7 @@ export function readFrontmatter(saved: string): MarkdownFile {
   const closing = CLOSING.exec(text.slice(start))
   if (!closing) throw fault(head.trimEnd(), 'the frontmatter that starts here has no closing ---')
 
-  const yaml = quoteProse(text.slice(start, start + closing.index).replace(ODD_COLON, '$1: '))
+  const yaml = quoteProse(asItLooks(text.slice(start, start + closing.index)))
   const document = parseDocument(yaml, {
     prettyErrors: false,
     logLevel: 'error',

@@ -12,6 +12,7 @@ import type { Zone } from '../time/zone.ts'
 import type { Span } from '../trace/span.ts'
 import type { Attachments } from './attachments.ts'
 import type { Draft } from './draft.ts'
+import { INPUT_CHARACTERS } from './gate.ts'
 import type { LeftOut } from './left-out.ts'
 import type { TurnRecord } from './records.ts'
 import type { Retreats, Standing } from './retreats.ts'
@@ -19,7 +20,6 @@ import { isBackstage } from './work.ts'
 
 const LINE_CHARACTERS = 500
 const QUOTE_CHARACTERS = 2000
-const INPUT_CHARACTERS = 8000
 const SILENCE_MS = 10 * 60_000
 const LANGUAGES: Record<Locale, string> = { en: 'English', 'zh-CN': 'Simplified Chinese' }
 
