@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { folder, latch } from './support/bot.ts'
+import { folder, latch, never } from './support/bot.ts'
 import { says } from './support/model-server.ts'
 import { onebotSite, Site } from './support/process.ts'
 import { startVendor } from './support/protocols/vendor.ts'
@@ -40,6 +40,11 @@ describe('with piped input', () => {
     expect(out).toMatch(/已移除 echo.*\n\/config 需要在终端里使用.*\nChime: @我.*\/tools.*仅限终端：\n\/config/s)
     expect(out).not.toContain('离线模型')
     expect(existsSync(join(site.dir, 'data/tools/echo'))).toBe(false)
+    site.write('data/tools/risky.ts', folder('risky', undefined, { fields: "metadata: { risk: 'sensitive' }" }))
+    // The language has lasted.
+    expect((await site.run(['chat'], '!risky\n/approve')).out).toMatch(
+      /请求 1.*risky.*✓ risky.*risky 返回：ran/s,
+    )
     expect(await site.run(['tui'])).toMatchObject({ code: 2, log: expect.stringContaining('needs a terminal') })
   })
 
@@ -105,6 +110,21 @@ describe.skipIf(!hasTmux)('in a terminal', () => {
     await again.shows(/─\n上海天气怎么样？/)
   })
 
+  test('chat prints an answer that is taller than the window only once', async () => {
+    const vendor = await startVendor()
+    const gate = latch()
+    vendor.script(
+      streams(Array.from({ length: 60 }, (_, index) => `**line ${index}** 好`).join('\n'), gate.opened, '。'),
+    )
+    const window = new Window(new Site(vendor.env()), ['chat'], { rows: 15 })
+    await window.shows('What you type')
+    window.enter('go on')
+    await window.shows('line 59')
+    gate.open()
+    await expect.poll(() => window.all.match(/line \d+/g).length).toBe(60)
+    expect(window.all.match(/go on/g)).toHaveLength(1)
+  })
+
   test('chat streams nothing where a folder checks output', async () => {
     const vendor = await startVendor()
     const site = new Site(vendor.env())
@@ -158,5 +178,44 @@ describe.skipIf(!hasTmux)('in a terminal', () => {
     await window.shows(/│ 今日 token.*\n你好/s)
     window.press('C-c', 'C-c')
     await window.shows(/^exit 0\s*$/)
+  })
+
+  test('tui switches persona with Tab, follows a subagent, and takes the approval of its call', async () => {
+    const vendor = await startVendor()
+    const site = new Site(vendor.env())
+    site.write('data/agents/cat.md', '---\ndescription: A cat.\nmode: primary\n---\nYou purr.')
+    site.write('data/agents/scout.md', '---\ndescription: Looks things up.\n---\nYou scout.')
+    site.write('data/tools/weather.ts', waiting('weather', "metadata: { risk: 'sensitive' }"))
+    vendor.script(
+      { calls: [{ name: 'spawn_subagent', args: { name: 'scout', task: '查天气' } }] },
+      { calls: [{ name: 'weather', args: { text: '上海' } }] },
+      'It is sunny.',
+      '喵，是晴天。',
+    )
+    const window = new Window(site, ['tui'], { columns: 110 })
+    await window.shows('What you type')
+    window.press('Tab')
+    await window.shows(/Chime · cat · main-model.*you@group → cat/s)
+    window.enter('天气？')
+    await window.shows(/│ Approvals \(1\).*│ #1 weather · you.*│ scout · waiting for approval/s)
+    window.press('F2')
+    await window.shows('\n/approve 1')
+    window.enter()
+    await window.shows(/│ scout · running · 查天气.*│ {3}\d+ s weather/s)
+    site.write('go', '')
+    await window.shows(/✓ scout › weather.*Chime: 喵，是晴天。/s)
+    expect(window.text).toContain('scout · done')
+    expect(vendor.requests[0].system).toContain('You purr.')
+
+    window.press('Tab')
+    await window.shows('Chime · main-model')
+    vendor.script(() => never())
+    window.enter('again')
+    await window.shows('… thinking')
+    window.press('Escape')
+    await window.shows(/^(?!.*thinking)/s)
+    await expect
+      .poll(() => site.sql('SELECT outcome FROM turns ORDER BY id').at(-1))
+      .toEqual({ outcome: 'cancelled: stopped' })
   })
 })

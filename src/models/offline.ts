@@ -7,13 +7,13 @@ import type { ToolDefinition } from './models.ts'
 const strings = defineStrings('offline', {
   en: {
     hello:
-      'I am the offline model: no real one is set. To get one, put MODEL_BASE_URL, MODEL_API_KEY and MODEL_NAME in .env.\n' +
+      'I am the offline model: no real one is set. To get one, run "chimein config", or put MODEL_BASE_URL, MODEL_API_KEY and MODEL_NAME in .env.\n' +
       'I can call a tool if you write {usage}. Tools: {tools}',
     result: '{name} gave: {result}',
   },
   'zh-CN': {
     hello:
-      '我是离线模型：还没有配置真正的模型。请在 .env 中填写 MODEL_BASE_URL、MODEL_API_KEY 和 MODEL_NAME。\n' +
+      '我是离线模型：还没有配置真正的模型。请运行 chimein config，或在 .env 中填写 MODEL_BASE_URL、MODEL_API_KEY 和 MODEL_NAME。\n' +
       '输入 {usage} 可以让我调用工具。现有工具：{tools}',
     result: '{name} 返回：{result}',
   },

@@ -8,7 +8,7 @@ import type { Checkup } from './finding.ts'
 export const LIMIT_MS = 10_000
 
 /** One account under trial. Its settings stand under the adapter's plain names, and `speak` knows its own. */
-export interface Account extends Pick<Checkup, 'settings' | 'speak'> {
+export interface Account extends Pick<Checkup, 'settings' | 'speak' | 'isDraft'> {
   koishi: Context
   http: HTTP
   label: string | undefined

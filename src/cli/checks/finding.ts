@@ -18,6 +18,8 @@ export interface Checkup {
   settings: Settings
   environment: Environment
   speak: Speak<Word>
+  /** Whether these settings are yet to be saved, and so aren't a running bot's. */
+  isDraft?: boolean
 }
 
 export const ok = (text: string): Finding => ({ status: 'ok', text })

@@ -101,5 +101,6 @@ export async function tryOneBot(account: Account): Promise<Finding[]> {
   const { ONEBOT_ENDPOINT: endpoint, SERVER_HOST: host, SERVER_PORT: port } = settings
   if (endpoint && settings.ONEBOT_PROTOCOL !== 'ws-reverse') return [await dial(account, endpoint)]
   const url = `ws://${host}:${port}${settings.ONEBOT_PATH ?? pathFor('/onebot', label)}`
-  return [await (isInUse(resolve(settings.DATA_DIR)) ? askBot : awaitCall)(account, url)]
+  if (!isInUse(resolve(settings.DATA_DIR))) return [await awaitCall(account, url)]
+  return [account.isDraft ? ok(account.speak('afterRestart', { url })) : await askBot(account, url)]
 }

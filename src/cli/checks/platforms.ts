@@ -76,7 +76,15 @@ export async function checkPlatform(checkup: Checkup, entry: string): Promise<Fi
   const trial = TRIALS[setup.adapter]
   if (!trial) return [ok(speak('loaded'))]
   return withBareKoishi(checkup.environment, setup.proxyAgent, (koishi, http) => {
-    const account = { koishi, http, speak, settings: setup.settings, label: setup.label, connect: connectors.at(-1) }
+    const account = {
+      ...checkup,
+      koishi,
+      http,
+      speak,
+      settings: setup.settings,
+      label: setup.label,
+      connect: connectors.at(-1),
+    }
     return trial(account).catch((error) => [explainFault(account, error)])
   })
 }

@@ -48,7 +48,12 @@ export class Draft {
   checkup(names = /^/): Checkup {
     const { environment } = this
     const own = Object.entries(environment.values).filter(([name]) => names.test(name) || name === 'DATA_DIR')
-    return { environment, settings: parseSettings(Object.fromEntries(own)), speak: speakIn(this.locale, checkStrings) }
+    return {
+      isDraft: true,
+      environment,
+      settings: parseSettings(Object.fromEntries(own)),
+      speak: speakIn(this.locale, checkStrings),
+    }
   }
 
   /** Writes `.env` whole or not at all, for its owner alone. Gives warnings. */

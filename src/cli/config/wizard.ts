@@ -46,7 +46,7 @@ function nextSteps(interview: Interview, sequel: Sequel): Word[] {
 }
 
 /** Asks, tries, and only then saves. Throws `Cancelled`, having changed nothing. */
-export async function runWizard(file: EnvFile, sequel: Sequel, locale?: Locale): Promise<void> {
+async function runWizard(file: EnvFile, sequel: Sequel, locale?: Locale): Promise<void> {
   const interview = new Interview(file)
   intro('Chimein')
   await askLanguage(interview, locale ?? interview.locale)

@@ -1,6 +1,6 @@
 import { visibleWidth } from '@earendil-works/pi-tui'
 import { paint } from '../tty.ts'
-import { fit, rowsOf, wrap } from './rows.ts'
+import { bounded, fit, rowsOf, wrap } from './rows.ts'
 import type { Entry, Section, View } from './screen.ts'
 
 const PANEL_FROM_COLUMNS = 90
@@ -23,10 +23,16 @@ export interface Layout {
   scroll?(pages: number): void
 }
 
+const rowsOfAll = (entries: Entry[], width: number) => entries.flatMap((entry) => rowsOf(entry, width))
+
 /** `chimein chat`: the conversation scrolls by in the terminal's own history. */
 export const flowing: Layout = {
   isFull: false,
-  draw: ({ entries, input, width }) => [...entries.flatMap((entry) => rowsOf(entry, width)), ...input],
+  draw({ entries, input, view, width, height }) {
+    // Only its end: a row that has left the window can't be changed without printing all again.
+    const underWay = rowsOfAll(view?.underWay() ?? [], width).slice(-Math.max(height - input.length - 1, 1))
+    return [...rowsOfAll(entries, width), ...underWay, ...input]
+  },
 }
 
 const titleOf = ({ state }: Section, text: string) => paint(state === 'urgent' ? ['bold', 'yellow'] : 'bold', text)
@@ -70,7 +76,7 @@ export class FullScreen implements Layout {
     const left = hasPanel ? width - PANEL_COLUMNS - 3 : width
     const strip = hasPanel ? [] : stripRows(sections, width).slice(0, Math.floor(height / 3))
     const room = Math.max(height - input.length - strip.length - 2, 0)
-    const all = entries.flatMap((entry) => rowsOf(entry, left))
+    const all = rowsOfAll([...entries, ...(view?.underWay() ?? [])], left)
     this.#page = Math.max(room - 1, 1)
     this.#lastTop = Math.max(all.length - room, 0)
     const top = Math.min(this.#top ?? this.#lastTop, this.#lastTop)
@@ -78,11 +84,15 @@ export class FullScreen implements Layout {
     const body = Array.from({ length: room }, (_, index) => {
       const row = all[top + index] ?? ''
       if (!hasPanel) return row
-      return `${row}${' '.repeat(Math.max(left - visibleWidth(row), 0))} ${paint('dim', '│')} ${panel[index] ?? ''}`
+      // By column too, since terminals disagree on the width of some emoji.
+      const toPanel = `${' '.repeat(left - visibleWidth(row) + 1)}\x1b[${left + 2}G`
+      return `${row}${toPanel}${paint('dim', '│')} ${panel[index] ?? ''}`
     })
     const rows = this.#lastTop - top
     const keys = view?.speak(rows ? 'scrolled' : 'keys', { rows }) ?? ''
     const heading = paint('inverse', fit(` ${view?.heading() ?? 'Chimein'}`, width))
-    return [heading, ...body, ...strip, ...input, paint('dim', fit(keys, width))].slice(-height)
+    return [heading, ...body, ...strip, ...input, paint('dim', fit(keys, width))]
+      .slice(-height)
+      .map((row) => bounded(row, width))
   }
 }

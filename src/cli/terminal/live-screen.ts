@@ -7,7 +7,6 @@ import {
   matchesKey,
   ProcessTerminal,
   TUI,
-  truncateToWidth,
   visibleWidth,
 } from '@earendil-works/pi-tui'
 import { paint } from '../tty.ts'
@@ -15,7 +14,7 @@ import { completeFrom } from './completion.ts'
 import { divertOutput } from './divert.ts'
 import { InputHistory } from './input-history.ts'
 import { FullScreen, flowing, type Layout } from './layouts.ts'
-import { fit } from './rows.ts'
+import { bounded, fit } from './rows.ts'
 import type { Entry, Screen, View } from './screen.ts'
 
 const MOST_ENTRIES = 2000
@@ -131,15 +130,19 @@ export class LiveScreen implements Screen {
 
   #draw(editor: Editor, width: number, height: number): string[] {
     const view = this.#isLeaving ? undefined : this.view
-    const label = view ? fit(`─ ${view.prompt()} `, width).replace(/ +$/, ' ') : ''
+    const label = view
+      ? fit(`─ ${[view.prompt(), view.persona()].filter(Boolean).join(' → ')} `, width).replace(/ +$/, ' ')
+      : ''
     const border = dim(label + '─'.repeat(Math.max(width - visibleWidth(label), 0)))
     // In a column too narrow for one wide character, the editor can't wrap.
     const input = this.#isLeaving ? [] : [border, ...editor.render(Math.max(width, 4)).slice(1)]
-    const entries = [...this.#entries, ...(view?.underWay() ?? [])]
-    // The library ends the process on a row that is too wide.
-    return this.#layout
-      .draw({ entries, input, view, width, height })
-      .map((row) => (visibleWidth(row) > width ? truncateToWidth(row, width, '') : row))
+    return this.#layout.draw({
+      entries: this.#entries,
+      input: input.map((row) => bounded(row, width)),
+      view,
+      width,
+      height,
+    })
   }
 
   /** Gives what the editor gets in place of the key. */
@@ -162,6 +165,8 @@ export class LiveScreen implements Screen {
   #keys(editor: Editor, hasMenu: boolean): [KeyId, (() => unknown) | undefined][] {
     const isEmpty = !editor.getText()
     const { view } = this
+    // Typed out and not sent, so that what is confirmed is one call by its number.
+    const offer = (command: 'approve' | 'deny') => editor.setText(view?.verdictLine(command) ?? editor.getText())
     return [
       ['ctrl+c', () => (isEmpty ? process.emit('SIGINT') : editor.setText(''))],
       ['ctrl+d', isEmpty ? () => this.#typed.emit('line', undefined) : undefined],
@@ -169,8 +174,8 @@ export class LiveScreen implements Screen {
       ['escape', hasMenu ? undefined : view?.interrupt],
       ['pageUp', () => this.#layout.scroll?.(1)],
       ['pageDown', () => this.#layout.scroll?.(-1)],
-      ['f2', this.#layout.isFull ? () => view?.decide('approved') : undefined],
-      ['f3', this.#layout.isFull ? () => view?.decide('denied') : undefined],
+      ['f2', () => offer('approve')],
+      ['f3', () => offer('deny')],
     ]
   }
 }

@@ -76,7 +76,8 @@ export class Progress {
   #end(span: Span): void {
     const { screen, redact, speak } = this.#parts
     if (span.kind === 'turn') this.#drafts.delete(span.subject.requestId)
-    if (span.kind === 'tool') {
+    // A call that waits for approval has a notice of its own, and comes again once that is settled.
+    if (span.kind === 'tool' && span.facts['chimein.status'] !== 'waiting') {
       const mark = span.facts['chimein.status'] === 'ok' ? '✓' : '✗'
       const took = speak('seconds', { seconds: (((span.endedAt ?? 0) - span.startedAt) / 1000).toFixed(1) })
       const result = oneLine(redact(String(span.facts.result ?? messageOf(span.error))), MOST_RESULT)
@@ -85,8 +86,9 @@ export class Progress {
     screen.redraw()
   }
 
-  #callOf({ name, facts }: Span): string {
+  #callOf({ name, facts, parent }: Span): string {
     const { redact } = this.#parts
-    return `${oneLine(redact(name), MOST_ARGUMENTS)} ${oneLine(redact(JSON.stringify(facts.args ?? {})), MOST_ARGUMENTS)}`
+    const caller = parent?.kind === 'subagent' ? `${parent.name} › ` : ''
+    return `${caller}${oneLine(redact(name), MOST_ARGUMENTS)} ${oneLine(redact(JSON.stringify(facts.args ?? {})), MOST_ARGUMENTS)}`
   }
 }

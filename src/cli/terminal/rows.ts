@@ -37,6 +37,10 @@ export function wrap(text: string, width: number): string[] {
 export const fit = (text: string, width: number): string =>
   truncateToWidth(clean(text).replaceAll('\n', ' '), width, '…', true)
 
+/** The library ends the process on a row that is too wide. */
+export const bounded = (row: string, width: number): string =>
+  visibleWidth(row) > width ? truncateToWidth(row, width, '') : row
+
 /** Only the speaker stands at the left edge, so no text can pass for another speaker's line. */
 export function rowsOf(entry: Entry, width: number): string[] {
   const known = wrapped.get(entry)
@@ -46,10 +50,12 @@ export function rowsOf(entry: Entry, width: number): string[] {
   const name = speaker && `${fit(speaker, Math.floor(width / 3)).trimEnd()}${kind === 'typed' ? '>' : ':'} `
   const label = name ?? (kind === 'tool' ? '  ' : '')
   const indent = visibleWidth(label)
-  const rows = wrap(text, width - indent).map(
-    (row, index) =>
-      (index ? ' '.repeat(indent) : paint(speakerStyle, label)) + (textStyle ? paint(textStyle, row) : row),
-  )
+  const rows = wrap(text, width - indent)
+    .map(
+      (row, index) =>
+        (index ? ' '.repeat(indent) : paint(speakerStyle, label)) + (textStyle ? paint(textStyle, row) : row),
+    )
+    .map((row) => bounded(row, width))
   wrapped.set(entry, { width, rows })
   return rows
 }

@@ -27,6 +27,7 @@ export interface View {
   speak: Speak<Word>
   /** Who speaks, and where. */
   prompt(): string
+  persona(): string | undefined
   heading(): string
   /** Answers being written, and tool calls being run. */
   underWay(): Entry[]
@@ -36,7 +37,8 @@ export interface View {
   mayKeep(line: string): boolean
   interrupt(): void
   nextPersona(): void
-  decide(verdict: 'approved' | 'denied'): void
+  /** The command that answers the first waiting call, if one waits. */
+  verdictLine(command: 'approve' | 'deny'): string | undefined
 }
 
 export interface Screen {

@@ -1,13 +1,11 @@
 import type { Environment } from '../../config/environment.ts'
 import { locale as localeField, type Settings } from '../../config/schema.ts'
-import { listCommands } from '../../features/commands/help.ts'
 import type { Chat } from '../../history/chats.ts'
 import type { Host } from '../../host.ts'
 import type { Locale } from '../../sdk/context.ts'
 import { messageOf } from '../../text/errors.ts'
 import { inLocale, type Speak } from '../../text/strings.ts'
 import { speakIn } from '../speak.ts'
-import { sectionsOf } from './panel.ts'
 import { Progress } from './progress.ts'
 import { FIRST_GROUP, type Room } from './room.ts'
 import type { Completion, Screen, View } from './screen.ts'
@@ -145,36 +143,18 @@ export class Terminal {
   }
 
   async #view(): Promise<View> {
-    const { host, room, settings, environment, isScratch } = this.#parts
-    const { BOT_NAME: name, COMMAND_PREFIX: prefix } = settings
-    const { pluginNames } = await import('./plugins.ts')
-    const speak = this.#speak
-    return {
-      speak,
-      prompt: () => `${room.user.name}@${room.group ?? 'dm'}`,
-      heading: () =>
-        [name, host.parts.modelNameIn(this.#chat), ...(isScratch ? [speak('scratchMark')] : [])].join(' · '),
+    const { environment } = this.#parts
+    return (await import('./view.ts')).createView({
+      ...this.#parts,
+      speak: this.#speak,
+      note: this.#note,
+      locale: () => this.#locale,
+      own: () => this.#own(),
       underWay: () => this.#progress?.underWay() ?? [],
-      completions: () => [
-        ...(room.bot ? listCommands(room.bot.ctx, this.#locale) : []).map(({ name, about }) => ({
-          line: prefix + name,
-          about,
-        })),
-        ...this.#own(),
-        ...['en', 'zh-CN'].map((locale) => ({ line: `${prefix}lang ${locale}`, about: '' })),
-        ...Object.entries(pluginNames()).flatMap(([verb, names]) => [
-          { line: `${prefix}plugins ${verb}`, about: speak(verb as Word) },
-          ...names.map((name) => ({ line: `${prefix}plugins ${verb} ${name}`, about: '' })),
-        ]),
-      ],
-      sections: () => sectionsOf({ host, speak, chat: this.#chat, userId: room.user.id }),
       mayKeep: (line) => {
         const [command, words] = this.#commandIn(line)
         return environment.redact(line) === line && !/:\/\/[^/\s]+@/.test(line) && !(command === 'config' && words)
       },
-      interrupt: () => void (host.parts.activity.in(this.#chat).length && room.post(`${prefix}stop`)),
-      nextPersona: () => {},
-      decide: () => {},
-    }
+    })
   }
 }

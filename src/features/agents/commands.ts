@@ -9,7 +9,7 @@ import type { Supervisor } from './supervisor.ts'
 
 const MOST_RUNS = 15
 
-const strings = defineStrings('agents', {
+export const agentStrings = defineStrings('agents', {
   en: {
     none: 'No agents yet. My operator can write some in data/agents.',
     personas: 'Personas, which an admin chooses with {prefix}agent NAME:',
@@ -70,7 +70,7 @@ interface Parts {
 
 export function agentCommands(parts: Parts, translate: Translator): CommandSpec[] {
   const { agents, models, supervisor, preferences, isConfigured } = parts
-  const speak = translate(strings)
+  const speak = translate(agentStrings)
 
   function list({ chat, role }: Caller): string {
     const chosen = agents.personaIn(chat)
