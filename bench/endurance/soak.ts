@@ -24,23 +24,35 @@ const LATER = folder('later', "await ctx.jobs.start('ring'); ctx.createDetachedT
   top: "export const jobs = { ring: (_, ctx) => ctx.send('ring') }",
 })
 
+/** One turn in a hundred makes each of these. */
+const RARE_CALLS: [name: string, args: object][] = [
+  ['search_history', { query: 'topic7' }],
+  ['later', {}],
+  ['load_skill', { name: 'haiku' }],
+  ['spawn_subagent', { name: 'helper', task: 'task1' }],
+]
+
 /** Turns of every common kind in 40 groups, amid chatter, pictures and commands, with a folder reloaded throughout. */
 export async function soak({ turns, reloads }: { turns: number; reloads: number }) {
   const random = seeded()
   const { site, qq, model, start } = await rig({ MEDIA_QUOTA_MB, MEMORY_LEARNING: true })
   site.write('data/tools/work.ts', version(0))
   site.write('data/tools/later.ts', LATER)
+  site.write('data/skills/haiku/SKILL.md', '---\nname: haiku\ndescription: Writes one.\n---\nCount syllables.')
+  site.write('data/agents/helper.md', '---\ndescription: Helps.\n---\nHelp.')
   let served = ''
+  const failures: string[] = []
   model.answer = (request) => {
     model.requests.length = 0
     // Only the calls that learn facts and write summaries come without our tools.
     if (!request.tools?.some((tool) => tool.function.name === 'work')) return says('{}')
     const question = questionIn(request)
     const number = Number(/\d+/.exec(question)?.[0])
+    failures.push(...request.results.filter((result) => result.startsWith('Error')))
     served = request.results.find((result) => result.startsWith('version')) ?? served
     if (request.results.length || number % 2) return says(`**Answer** to ${question}`)
-    if (number % 100 === 0) return callsTool('search_history', { query: `topic${number % 97}` })
-    return callsTool(number % 100 === 2 ? 'later' : 'work')
+    const [name, args] = RARE_CALLS[(number % 100) / 2] ?? ['work', {}]
+    return callsTool(name, args)
   }
   const bot = await start({ NODE_OPTIONS: `--no-warnings --import=${new URL('probe.js', import.meta.url)}` })
   const data = (name: string) => megabytesOf(join(site.dir, 'data', name))
@@ -84,6 +96,7 @@ export async function soak({ turns, reloads }: { turns: number; reloads: number 
   const end = await probe()
 
   expect(Number(/\d+/.exec(served))).toBeGreaterThanOrEqual(reloads - 1)
+  expect(failures).toEqual([])
   expect(end.heapMb - warm.heapMb).toBeLessThan(30)
   // Idle connections to the model come and go, each with its timer: one for each slot, at most.
   for (const kind of ['timers', 'handles', 'files']) expect(end[kind] - warm[kind], kind).toBeLessThanOrEqual(64)
