@@ -42,6 +42,7 @@ function seed(dataDir, scale) {
       SELECT chat, askedAt, requestId, (SELECT root FROM traces LIMIT 1) FROM turns ORDER BY id DESC LIMIT 2000;
     INSERT OR IGNORE INTO model_usage
       SELECT date(createdAt / 1000, 'unixepoch'), chat, 'u' || id, 'model', 'turn', 1, 2000, 1500, 50, 0.002 FROM turns;
+    ${upTo(5000 * scale)} INSERT INTO audit SELECT i, ${now}, ${chat}, 'approved', 'a_tool {}', 'member 1', 'console' FROM n;
     ${upTo(10_000 * scale)} INSERT INTO jobs (folder, name, label, chat, userId, userName, depth, isUnasked, timezone, attempts, timeoutMs, dueAt, requestId)
       SELECT 'scheduled_tasks', 'message', 'Reminder ' || i, ${chat}, 'u1', 'member 1', 0, 0, 'UTC', 3, 60000,
         ${now + DAY_MS} + i * 7919 % 100000 * 1000, 'j' || i FROM n;`)
@@ -68,6 +69,8 @@ const requestsAt = (scale) => ({
   schedules: 'schedules',
   'schedules, last page': `schedules?page=${400 * scale - 1}`,
   'job runs': 'runs',
+  approvals: 'approvals',
+  'the audit log': 'decisions',
 })
 
 const table = {}

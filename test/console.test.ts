@@ -1,5 +1,6 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Database from 'better-sqlite3'
 import { call as callTool } from 'chimein/testing'
 import { describe, expect, test } from 'vitest'
 import { folder, latch, never, startBot, texts } from './support/bot.ts'
@@ -7,7 +8,9 @@ import { consoleIn, send, startConsole } from './support/console.ts'
 import { json, listen } from './support/http.ts'
 import { startModelServer } from './support/model-server.ts'
 import { OneBotPeer } from './support/onebot.ts'
+import { startSite } from './support/platforms.ts'
 import { onebotSite, Site } from './support/process.ts'
+import { TelegramPeer } from './support/telegram.ts'
 
 const KEY = 'sk-very-secret-0123456789'
 
@@ -267,7 +270,7 @@ test("a subagent is a part of its parent's waterfall, and a goal is cleared for 
   const files = { 'scout.ts': `export const apply = (koishi, ctx) => ctx.addAgent(${agent})` }
   const { bot, call } = await startConsole({ files })
   await bot.member('ann').use('spawn_subagent', { name: 'scout', task: 'count the chairs' }, 'nine', 'Nine chairs.')
-  expect((await call('subagents')).rows).toMatchObject([{ id: 't2', label: 'count the chairs', state: 'done' }])
+  expect((await call('subagents')).rows).toMatchObject([{ id: 't2', name: 'scout', state: 'done' }])
   expect((await call('turns')).rows).toMatchObject([{ id: 1, usage: { calls: 3 } }])
   const { id, trace, prompt } = await call('turn?id=2')
   expect([id, prompt.messages.at(-1).text]).toEqual([1, 'nine'])
@@ -288,6 +291,28 @@ test('an MCP server shows why it is down, and has its switch', async () => {
   await expect.poll(servers).toMatchObject([{ state: 'down', detail: expect.stringContaining('no-such-program') }])
   await call('switchTool', { chat: 1, name: (await servers())[0].bundle, isOn: false })
   expect(await servers()).toMatchObject([{ isOn: false, offIn: 1 }])
+})
+
+test('a database that takes no writes is down, and the pages still open', async () => {
+  const { bot, call, url } = await startConsole()
+  const health = async () => (await send(url().replace('console/', 'healthz'))).status
+  await bot.member('ann').ask('hi')
+  const other = new Database(join(bot.dataDir, 'chimein.db'), { timeout: 0 })
+  await expect.poll(() => other.exec('BEGIN IMMEDIATE').inTransaction).toBe(true)
+  void bot.member('ann').say('anyone there?')
+  await expect.poll(health).toBe(503)
+  expect((await call('overview')).fault).toContain('locked')
+  other.close()
+  await expect.poll(health).toBe(200)
+})
+
+test('a Telegram group goes by its title', async () => {
+  const telegram = await new TelegramPeer().serve()
+  const { site, run } = await startSite('telegram', [telegram])
+  await expect.poll(() => run.log).toContain('chimein console')
+  telegram.mention('hi')
+  const { call } = consoleIn(join(site.dir, 'data'))
+  await expect.poll(() => call('chats')).toMatchObject({ rows: [{ chat: { name: 'Book club' } }] })
 })
 
 test('a model that is down degrades the health, and only the console says why', async () => {

@@ -167,7 +167,8 @@ test('a webhook takes only updates with its secret, and its address holds no tok
   await expect.poll(() => run.log).toContain('Connected as')
   const deliver = async (update: object, secret?: string) => {
     const headers = { 'content-type': 'application/json', ...(secret && { 'x-telegram-bot-api-secret-token': secret }) }
-    return (await fetch(/http:\S+/.exec(run.log)[0], { method: 'POST', headers, body: JSON.stringify(update) })).status
+    return (await fetch(/http:\S+telegram/.exec(run.log)[0], { method: 'POST', headers, body: JSON.stringify(update) }))
+      .status
   }
   const { secret_token: secret } = telegram.webhook
   expect([await deliver(telegram.mention('forged')), await deliver(telegram.mention('forged'), 'guess')]).toEqual([

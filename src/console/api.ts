@@ -116,6 +116,8 @@ export interface Reads {
   }
   overview(query: object): {
     upMs: number
+    /** Why the database can't be written. */
+    fault?: string
     accounts: { platform: string; id: string; name: string; isOnline: boolean }[]
     models: { id: string; name: string; outage?: string }[]
     chats: number

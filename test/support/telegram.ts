@@ -152,6 +152,8 @@ export class TelegramPeer {
       case 'deleteWebhook':
         this.webhook = undefined
         return true
+      case 'getChat':
+        return { id: Number(params.chat_id), type: 'supergroup', title: 'Book club' }
       case 'getChatMember':
         return {
           status: this.admins.includes(Number(params.user_id)) ? 'administrator' : 'member',

@@ -44,7 +44,9 @@ export class ChatNames {
     const earlier = this.#asked.get(chat.id)
     if (!bot?.getGuild || (earlier && earlier.until > Date.now())) return earlier?.patience
     const lookUp = async () => {
-      const { name } = await within(systemClock, LOOKUP_MS, bot.getGuild(guildId))
+      const guild: { name?: string; title?: string } = await within(systemClock, LOOKUP_MS, bot.getGuild(guildId))
+      // Telegram's adapter hands on the API's own object.
+      const name = guild.name ?? guild.title
       if (name) this.#names.set(chat.id, name)
       asked.until = Date.now() + FRESH_MS
     }

@@ -65,6 +65,7 @@ export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'u
             isOnline: status === Universal.Status.ONLINE,
           })),
           models: roster.all().map(({ profile: { id, name }, outage }) => ({ id, name, outage: outage?.message })),
+          fault: store.fault?.message,
           running: activity.size,
           tools: areWell.length,
           brokenTools: areWell.filter((isWell) => !isWell).length,

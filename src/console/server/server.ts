@@ -83,7 +83,7 @@ export function createServer(parts: ConsoleParts, files: LinkFiles, recentPrompt
       checkAddress(request.headers, settings)
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://localhost')
       const path = pathname.slice(CONSOLE_PATH.length) || 'index.html'
-      const type = FILES.get(path)
+      const type = request.method === 'GET' || request.method === 'HEAD' ? FILES.get(path) : undefined
       // The build puts the front end in a folder beside this code.
       if (type) return send(200, type, await readFile(new URL(`console/${path}`, import.meta.url)))
       checkToken(request.headers, token)

@@ -49,6 +49,7 @@ function Activity(overview: Answer<'overview'>) {
   const turns = answered + sum(hours.map(({ other }) => other))
   return (
     <>
+      {overview.fault && <p class="banner bad">{overview.fault}</p>}
       {brokenTools > 0 && (
         <a class="banner warn" href={link('tools')}>
           {t('brokenTools', brokenTools)}
