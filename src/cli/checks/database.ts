@@ -19,7 +19,9 @@ function inspect({ speak }: Checkup, file: string): Finding {
     const verdict = db.pragma('quick_check(3)', { simple: true })
     if (verdict !== 'ok') throw new Error(String(verdict))
     readVersions(db, SCHEMAS)
-    return ok(speak('sound', { file, size: (statSync(file).size / 2 ** 20).toFixed(1) }))
+    // Not the file's size, which leaves out what still lies in the log beside it.
+    const bytes = db.prepare('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').pluck().get()
+    return ok(speak('sound', { file, size: (Number(bytes) / 2 ** 20).toFixed(1) }))
   } catch (error) {
     if (error instanceof SetupError) return failed(error.message, speak('upgrade'))
     const advice = speak('restore', { dir: join(dirname(file), 'backups') })

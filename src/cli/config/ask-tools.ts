@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { log } from '@clack/prompts'
 import type { z } from 'zod'
 import { isSecretName } from '../../config/secrets.ts'
+import type { Locale } from '../../sdk/context.ts'
 import { messageOf } from '../../text/errors.ts'
 import { discover } from '../../toolbox/discover.ts'
 import { listSettings, readSettings } from '../../toolbox/folder-settings.ts'
@@ -12,16 +13,17 @@ import { loadFolder } from '../tool/load.ts'
 import { SHIPPED_DIR, Shelf } from '../tool/shelf.ts'
 import type { Interview } from './interview.ts'
 
-const IN_CHINESE: Record<string, string> = {
-  annual_report: '把成员在群里的一年画成一张图',
-  echo: '示例：最小的工具',
-  find_femboy: '群游戏：从最近发言的人里随机抽一位',
-  gpt_image_agent: '在后台画图、改图',
-  group_admin: '禁言、撤回等群管理操作',
-  scheduled_tasks: '定时提醒和定时任务',
-  tarot: '示例：塔罗牌，一个完整的插件',
-  voice: '发送语音',
-  web_search: '联网搜索、阅读网页',
+/** Short enough for one row. A folder that isn't here gets its README's first sentence. */
+const BLURBS: Record<string, Record<Locale, string>> = {
+  annual_report: { en: "a member's year as a picture", 'zh-CN': '把成员在群里的一年画成一张图' },
+  echo: { en: 'an example: the smallest tool', 'zh-CN': '示例：最小的工具' },
+  find_femboy: { en: 'a party game that draws a recent speaker', 'zh-CN': '群游戏：从最近发言的人里随机抽一位' },
+  gpt_image_agent: { en: 'draws and edits pictures', 'zh-CN': '在后台画图、改图' },
+  group_admin: { en: 'mutes, recalls and reacts on request', 'zh-CN': '禁言、撤回等群管理操作' },
+  scheduled_tasks: { en: 'reminders and recurring tasks', 'zh-CN': '定时提醒和定时任务' },
+  tarot: { en: 'an example: a full plugin', 'zh-CN': '示例：塔罗牌，一个完整的插件' },
+  voice: { en: 'sends voice messages', 'zh-CN': '发送语音' },
+  web_search: { en: 'searches the web and reads pages', 'zh-CN': '联网搜索、阅读网页' },
 }
 
 function complaintsOf({ environment }: Interview, name: string, schema: z.ZodObject | undefined): string {
@@ -66,7 +68,7 @@ export async function askTools(interview: Interview): Promise<string[]> {
     .filter((name) => !installed.has(name))
     .map((value) => ({
       value,
-      label: `${value.padEnd(width)}  ${(interview.locale === 'zh-CN' && IN_CHINESE[value]) || summaryOf(join(SHIPPED_DIR, value))}`,
+      label: `${value.padEnd(width)}  ${BLURBS[value]?.[interview.locale] ?? summaryOf(join(SHIPPED_DIR, value))}`,
     }))
   const chosen = options.length ? await interview.asker.tick(interview.speak('tools'), options) : []
   for (const [name, entry] of [...installed, ...[...shipped].filter(([name]) => chosen.includes(name))])

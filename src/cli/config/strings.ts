@@ -2,7 +2,10 @@ import { defineStrings } from '../../text/strings.ts'
 
 export const strings = defineStrings('config', {
   en: {
-    offer: 'Set up a chat platform and a model now?\nPress n to skip, and try the bot in this terminal.',
+    // In both, since a rented server's language says little about its operator's.
+    offer:
+      'Set up a chat platform and a model now? 现在配置聊天平台和模型吗？\n' +
+      'Press n to skip, and try the bot in this terminal. 按 n 跳过。',
     yes: 'Yes (y)',
     no: 'No (n)',
     howTo: 'The arrows choose and Enter goes on. Esc leaves, and changes nothing.',
