@@ -33,7 +33,7 @@ function project() {
   const site = new Site()
   site.write('package.json', '{ "type": "module" }')
   mkdirSync(join(site.dir, 'node_modules'))
-  for (const name of ['koishi', '@types', '@langchain'])
+  for (const name of ['koishi', '@types', '@langchain', '@modelcontextprotocol'])
     symlinkSync(resolve('node_modules', name), join(site.dir, 'node_modules', name), 'junction')
   symlinkSync(resolve('.'), join(site.dir, 'node_modules/chimein'), 'junction')
   return site
