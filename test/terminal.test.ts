@@ -42,9 +42,7 @@ describe('with piped input', () => {
     expect(existsSync(join(site.dir, 'data/tools/echo'))).toBe(false)
     site.write('data/tools/risky.ts', folder('risky', undefined, { fields: "metadata: { risk: 'sensitive' }" }))
     // The language has lasted.
-    expect((await site.run(['chat'], '!risky\n/approve')).out).toMatch(
-      /请求 1.*risky.*✓ risky.*risky 返回：ran/s,
-    )
+    expect((await site.run(['chat'], '!risky\n/approve')).out).toMatch(/请求 1.*risky.*✓ risky.*risky 返回：ran/s)
     expect(await site.run(['tui'])).toMatchObject({ code: 2, log: expect.stringContaining('needs a terminal') })
   })
 
