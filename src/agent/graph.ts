@@ -2,6 +2,7 @@ import { AIMessage, type AIMessageFields, type BaseMessage, HumanMessage, ToolMe
 import { Runnable, type RunnableConfig } from '@langchain/core/runnables'
 import { EphemeralValue, LastValue } from '@langchain/langgraph/channels'
 import { Channel, Pregel } from '@langchain/langgraph/pregel'
+import { textOf } from '../models/message-text.ts'
 import type { RepairedCall } from '../models/repair.ts'
 import { shownTools } from './folding.ts'
 import type { AgentResult, AgentRun } from './run.ts'
@@ -38,7 +39,7 @@ async function ask(
 async function think(run: AgentRun, before: Progress): Promise<Progress> {
   const lastStep = Math.min(run.maxSteps ?? MOST_STEPS, MOST_STEPS) - 1
   let isLastChance = before.toolCalls.length >= run.offer.callLimit || before.steps >= lastStep
-  const isBlank = (reply: AIMessage) => !reply.text && !reply.tool_calls?.length && !run.hasAnswered()
+  const isBlank = (reply: AIMessage) => !textOf(reply) && !reply.tool_calls?.length && !run.hasAnswered()
   let { steps } = before
   let reply = await ask(run, steps++, before, isLastChance)
   if (isBlank(reply) && !isLastChance) {
@@ -48,7 +49,7 @@ async function think(run: AgentRun, before: Progress): Promise<Progress> {
 
   const wantsTools = Boolean(reply.tool_calls?.length)
   if (wantsTools && !isLastChance) return { ...before, steps, messages: [...before.messages, reply] }
-  return { ...before, steps, text: reply.text, stop: isLastChance ? 'limit' : isBlank(reply) ? 'empty' : 'done' }
+  return { ...before, steps, text: textOf(reply), stop: isLastChance ? 'limit' : isBlank(reply) ? 'empty' : 'done' }
 }
 
 async function act(run: AgentRun, before: Progress): Promise<Progress> {
@@ -99,15 +100,16 @@ export function createAgent(): (run: AgentRun) => Promise<AgentResult> {
     channels: { toModel: new EphemeralValue(), toTools: new EphemeralValue(), result: new LastValue() },
     inputChannels: 'toModel',
     outputChannels: 'result',
+    streamChannels: 'result',
   })
 
   return async (run) => {
     const start: Progress = { messages: [], text: '', steps: 0, toolCalls: [] }
-    const { messages: _, ...result } = await graph.invoke(start, {
-      context: { run },
-      recursionLimit: 2 * MOST_STEPS + 1,
-    })
-    return result
+    let end = start
+    // What `invoke` runs, without the web streams that it wraps around it.
+    for await (end of graph._streamIterator(start, { context: { run }, recursionLimit: 2 * MOST_STEPS + 1 }));
+    const { messages: _, ...result } = end
+    return result as AgentResult
   }
 }
 

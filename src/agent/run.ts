@@ -10,8 +10,8 @@ export interface Journal {
   read<Entry>(key: string): Entry | undefined
   /** The entry is on disk before the next model call, tool call or send. */
   write(key: string, entry: unknown): void
-  /** It waits out a full disk or a locked database. */
-  commit(): Promise<void>
+  /** It waits out a full disk or a locked database. `at once` is for what has already happened outside. */
+  commit(when?: 'at once'): Promise<void>
 }
 
 /** The host's rules, the same for every run. */

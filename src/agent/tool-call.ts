@@ -1,5 +1,6 @@
 import { ToolMessage } from '@langchain/core/messages'
 import { ToolInputParsingException } from '@langchain/core/tools'
+import { textOf } from '../models/message-text.ts'
 import type { RepairedCall } from '../models/repair.ts'
 import type { Risk } from '../sdk/tool.ts'
 import { clip } from '../text/clip.ts'
@@ -53,7 +54,7 @@ export async function settleCall(run: CallScope, call: RepairedCall, earlier: Ea
     const { error, artifact, ...outcome } = await attempt(run, key, call, earlier)
     // A refusal too, or a change of rights would run the call later, after the model was told that it hadn't run.
     run.journal.write(key, outcome satisfies Entry)
-    await run.journal.commit()
+    await run.journal.commit('at once')
     span.end({ 'chimein.status': outcome.status, result: outcome.result, artifact }, error)
     return { id, name, args, ...outcome, artifact }
   } catch (error) {
@@ -114,7 +115,7 @@ async function invoke(
     const isText =
       typeof content === 'string' ||
       (content.length > 0 && content.every((block) => block.type === 'text' && Object.keys(block).length === 2))
-    const result = isText ? output.text : JSON.stringify(content)
+    const result = isText ? textOf(output) : JSON.stringify(content)
     if (output.status === 'error') return { status: 'failed', result }
     return { status: 'ok', result, artifact: output.artifact, returnDirect: tool.returnDirect }
   } catch (error) {

@@ -180,7 +180,7 @@ export class Outbox {
       while (!signal.aborted && this.isOnline(chat)) {
         const next = store.get<Part>('SELECT * FROM outbox WHERE chat = ? ORDER BY seq, part LIMIT 1', chat.id)
         if (!next) return
-        await store.saved()
+        await store.savedSoon()
         const outcome = await courier.deliver(chat, loadElements(next.elements), `${next.seq}.${next.part}`, signal)
         if (!outcome || signal.aborted) continue
         await store.writable()

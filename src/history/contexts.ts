@@ -95,10 +95,11 @@ export class Contexts {
   #startIn(chat: Chat, stretches: Stretch[], before: number): number {
     let wanted = LEAST_MESSAGES
     for (const { from, until } of stretches.toReversed()) {
+      // SQLite plans a statement with a bare `LIMIT ?` anew on each run.
       const { count = 0, oldest = 0 } =
         this.#store.get<{ count: number; oldest: number }>(
           `SELECT count(*) AS count, min(seq) AS oldest FROM
-           (SELECT seq FROM messages WHERE chat = ? AND seq >= ? AND seq < ? AND ${IS_CONVERSATION} ORDER BY seq DESC LIMIT ?)`,
+           (SELECT seq FROM messages WHERE chat = ? AND seq >= ? AND seq < ? AND ${IS_CONVERSATION} ORDER BY seq DESC LIMIT +?)`,
           ...[chat.id, from, Math.min(until, before), wanted],
         ) ?? {}
       wanted -= count

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { AIMessage, type AIMessageChunk, type ToolCall } from '@langchain/core/messages'
+import { textOf } from './message-text.ts'
 import type { Client, ModelRequest, ReceivedCall } from './protocols/client.ts'
 import { withoutReasoning } from './reasoning.ts'
 import { portableName } from './tool-fitting.ts'
@@ -48,9 +49,9 @@ function repairCalls(received: ReceivedCall[], { messages, tools }: ModelRequest
 /** Gives a reply one shape for all protocols: words with no reasoning in them, and calls with distinct ids. */
 export function repairReply(reply: AIMessage, request: ModelRequest, client: Client, by: string): AIMessage {
   const received = client.callsOf?.(reply) ?? callsOf(reply)
-  const { content, id, usage_metadata, response_metadata } = reply
+  const { id, usage_metadata, response_metadata } = reply
   return new AIMessage({
-    content: withoutReasoning(typeof content === 'string' ? content : reply.text),
+    content: withoutReasoning(textOf(reply)),
     tool_calls: received.length ? repairCalls(received, request) : [],
     additional_kwargs: received.length ? { attached: { by, kept: client.keep(reply) } satisfies Attached } : {},
     response_metadata: { finish_reason: response_metadata.finish_reason },

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { AIMessage, type BaseMessage, HumanMessage, SystemMessage, ToolMessage } from '@langchain/core/messages'
+import { textOf } from './message-text.ts'
 import type { Client } from './protocols/client.ts'
 import type { Attached } from './repair.ts'
 import { portableName } from './tool-fitting.ts'
@@ -21,7 +22,7 @@ function replayExchange(reply: AIMessage, results: ToolMessage[], client: Client
     call: { id: kept ? (id ?? '') : portableId(id), name: portableName(name), args },
     content: results.find((result) => result.tool_call_id === id)?.content ?? 'Error: the call has no result.',
   }))
-  const text = typeof reply.content === 'string' ? reply.content : reply.text
+  const text = textOf(reply)
   if (!pairs.length) return text.trim() ? [new AIMessage(text)] : []
   return [
     client.restore(new AIMessage({ content: text, tool_calls: pairs.map(({ call }) => call) }), kept),

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { setImmediate } from 'node:timers/promises'
 import type Database from 'better-sqlite3'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
@@ -29,7 +30,7 @@ export class Batch extends EventEmitter<{ stalled: [StorageFault]; recovered: []
   readonly #logger: Logger
   readonly #control: Record<'begin' | 'commit', Database.Statement>
   #writes: Write[] = []
-  #commitIsDue = false
+  #tickEnd?: Promise<void>
   #retries?: NodeJS.Timeout
 
   constructor(db: Database.Database, logger: Logger) {
@@ -69,6 +70,11 @@ export class Batch extends EventEmitter<{ stalled: [StorageFault]; recovered: []
     return !this.fault
   }
 
+  /** While there are writes to commit, it resolves once that has been tried. */
+  get tickEnd(): Promise<void> | undefined {
+    return this.#db.inTransaction ? this.#tickEnd : undefined
+  }
+
   close(): void {
     if (this.fault) this.#retry()
     if (!this.commit()) this.#logger.error('Stopping with %d writes unsaved.', this.#writes.length)
@@ -86,10 +92,8 @@ export class Batch extends EventEmitter<{ stalled: [StorageFault]; recovered: []
         this.#logger.error('A write that was held back is lost: %s', messageOf(error))
       }
     }
-    if (this.#commitIsDue) return
-    this.#commitIsDue = true
-    setImmediate(() => {
-      this.#commitIsDue = false
+    this.#tickEnd ??= setImmediate().then(() => {
+      this.#tickEnd = undefined
       this.commit()
     })
   }

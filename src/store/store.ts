@@ -91,6 +91,12 @@ export class Store {
     if (!this.#batch.commit()) await this.#recovery()
   }
 
+  /** Like `saved`, but it waits for the commit that ends the tick, so that all turns in one tick share that. */
+  async savedSoon(): Promise<void> {
+    await this.#batch.tickEnd
+    if (this.fault) await this.#recovery()
+  }
+
   /** Whether writes in this tick will be taken. */
   takesWrites(): boolean {
     return this.#batch.open()

@@ -23,10 +23,10 @@ export function defineStrings<Key extends string>(
   return { scope, ...byLocale }
 }
 
-const chatLocale = new AsyncLocalStorage<Locale>()
+const chatLocale = new AsyncLocalStorage<Locale | undefined>()
 
-/** All that `code` says, now or later, is in this language. */
-export const inLocale = <Value>(locale: Locale, code: () => Value): Value => chatLocale.run(locale, code)
+/** All that `code` says, now or later, is in this language. With none it is the bot's own, which costs nothing. */
+export const inLocale = <Value>(locale: Locale | undefined, code: () => Value): Value => chatLocale.run(locale, code)
 
 /** The language of the chat being served, or else `fallback`. */
 export const localeOr = (fallback: Locale): Locale => chatLocale.getStore() ?? fallback

@@ -147,7 +147,7 @@ export class TurnRecords {
           turn.id,
         )
       },
-      commit: () => this.#store.saved(),
+      commit: (when) => (when ? this.#store.saved() : this.#store.savedSoon()),
     }
   }
 

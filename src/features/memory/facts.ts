@@ -34,7 +34,7 @@ export class Facts {
 
   /** Newest first. */
   about(chat: Chat, userId: string, limit = -1): StoredFact[] {
-    const sql = 'SELECT * FROM facts WHERE chat = ? AND userId = ? ORDER BY updatedAt DESC, id DESC LIMIT ?'
+    const sql = 'SELECT * FROM facts WHERE chat = ? AND userId = ? ORDER BY updatedAt DESC, id DESC LIMIT +?'
     return this.#store.all(sql, chat.id, userId, limit)
   }
 

@@ -44,5 +44,5 @@ export class Preferences {
 
   readonly localeOf = (chat: Chat): Locale => this.of(chat).locale ?? this.#locale
 
-  readonly speakingIn = <Value>(chat: Chat, code: () => Value): Value => inLocale(this.localeOf(chat), code)
+  readonly speakingIn = <Value>(chat: Chat, code: () => Value): Value => inLocale(this.of(chat).locale, code)
 }
