@@ -59,6 +59,7 @@ const { metafile } = await build({
   // One-byte source takes half the memory, and comments are what would break that.
   legalComments: 'none',
   minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 160,
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   metafile: true,

@@ -61,6 +61,9 @@ async function serve(run: Run): Promise<Ending> {
   }
 
   run.app = await startApp({ settings, environment, listens: !chat || settings.CONSOLE }, connectors)
+  // Left alone, V8 lets a busy heap grow to four times its content before it collects. Only now,
+  // since Node's own modules load more slowly once a flag has changed.
+  setFlagsFromString('--heap-growing-percent=25')
   const { app, screen } = run
   const stopFollowing = followEdits({ file, read, environment, host: app.host, names, logger })
   const terminal =
@@ -81,8 +84,6 @@ async function serve(run: Run): Promise<Ending> {
 
 /** Resolves once the bot has stopped. `/config` restarts it with the new settings. */
 export async function runBot(file: EnvFile, chat?: ChatOptions): Promise<void> {
-  // Left alone, V8 lets a busy heap grow to four times its content before it collects.
-  setFlagsFromString('--heap-growing-percent=60')
   const logger = new Logger('chimein')
   // Not `once`: a service manager and npm may both send the signal.
   const toldToStop = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve)).then(() =>

@@ -53,6 +53,11 @@ export class Providers {
     return client
   }
 
+  /** Loads a built-in provider's client ahead of its first call, which meets any fault anew. */
+  prepare(profile: Profile): void {
+    if (PRESETS.has(profile.provider)) void this.clientOf(profile)
+  }
+
   /** Gives nothing if the provider has no list, or doesn't send it. */
   async listModels(profile: Profile): Promise<string[] | undefined> {
     if (!profile.baseUrl || !PRESETS.has(profile.provider)) return

@@ -12,7 +12,7 @@ import { Descriptions, descriptionSchema } from '../models/descriptions.ts'
 import { Endpoint } from '../models/endpoint.ts'
 import { Models } from '../models/models.ts'
 import { OfflineModel } from '../models/offline.ts'
-import { profileWarnings, readProfiles } from '../models/profiles.ts'
+import { MAIN, type Profile, profileWarnings, readProfiles } from '../models/profiles.ts'
 import { Providers } from '../models/providers.ts'
 import { Requests } from '../models/requests.ts'
 import { Roster } from '../models/roster.ts'
@@ -51,6 +51,8 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   const profiles = ownEndpoint ? [ownEndpoint.profile] : readProfiles(settings, environment.values)
 
   const providers = new Providers(environment, () => new OfflineModel(translate))
+  // It loads while the folders are compiled.
+  if (!own) providers.prepare(profiles.find(({ id }) => id === MAIN) as Profile)
   const choices = new Choices(store)
   const roster = new Roster({
     profiles,

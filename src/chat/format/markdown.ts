@@ -1,5 +1,6 @@
-import { Lexer, Marked, type MarkedToken, type Token, type Tokens } from 'marked'
+import type { MarkedExtension, MarkedToken, Token, Tokens } from 'marked'
 import { h } from '../../sdk/koishi.ts'
+import { marked, onFirstUse } from '../../text/late-packages.ts'
 
 const MAY_BE_MARKDOWN = /[*_`~[#>|]|^---/m
 // The lexer takes quadratic time, and a deep stack, on marks that pile up in one paragraph.
@@ -15,7 +16,7 @@ type Piece = h | string
 const off = () => undefined
 
 // What is switched off would swallow text: tags, `[1]: note`, a table's extra cells, a line over dashes.
-const marked = new Marked({
+const DIALECT: MarkedExtension = {
   tokenizer: {
     ...{ html: off, tag: off, def: off, reflink: off, table: off, lheading: off },
     emStrong(source) {
@@ -23,14 +24,16 @@ const marked = new Marked({
       return raw && text ? { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) } : false
     },
   },
-})
+}
+
+const options = onFirstUse(() => new (marked().Marked)(DIALECT).defaults)
 
 /** Markdown as text and style elements. Marks that are more likely arithmetic, a name or a path stay as written. */
 export function fromMarkdown(text: string): h[] {
   if (!MAY_BE_MARKDOWN.test(text) || NESTED_TOO_DEEPLY.test(text)) return [h.text(text)]
   const body = text.trim()
   const start = text.indexOf(body)
-  const tokens = new Lexer(marked.defaults).blockTokens(body.replace(/\r\n?/g, '\n'))
+  const tokens = new (marked().Lexer)(options()).blockTokens(body.replace(/\r\n?/g, '\n'))
   return joined([text.slice(0, start), ...blocks(tokens, ''), text.slice(start + body.length)])
 }
 
@@ -90,7 +93,7 @@ function codeBlock({ raw, lang = '', text }: Tokens.Code): h {
 }
 
 const fromInline = (text: string): Piece[] =>
-  text.replace(/[^*_~[`]/g, '').length > MOST_MARKS ? [text] : inline(Lexer.lexInline(text, marked.defaults))
+  text.replace(/[^*_~[`]/g, '').length > MOST_MARKS ? [text] : inline(marked().Lexer.lexInline(text, options()))
 
 function inline(tokens: Token[]): Piece[] {
   let word = ''

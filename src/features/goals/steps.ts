@@ -1,7 +1,8 @@
-import { marked, type Tokens } from 'marked'
+import type { Tokens } from 'marked'
 import { z } from 'zod'
 import { tool } from '../../sdk/tool.ts'
 import { clip, oneLine } from '../../text/clip.ts'
+import { marked } from '../../text/late-packages.ts'
 import type { Brief } from '../../turn/brief.ts'
 import type { Errand } from '../../turn/turns.ts'
 import { type Goal, nextTodo, type Todo } from './records.ts'
@@ -19,7 +20,9 @@ const toTodos = (texts: string[]): Todo[] => texts.map((text) => ({ text: oneLin
 
 /** The items of the reply's lists. With no list, the goal is its own only step. */
 export function readPlan({ text: goal }: Goal, reply: string): Todo[] {
-  const lists = marked.lexer(reply.replace(/^(\s*\d+)[、．）]\s*/gm, '$1. ')).filter(({ type }) => type === 'list')
+  const lists = marked()
+    .lexer(reply.replace(/^(\s*\d+)[、．）]\s*/gm, '$1. '))
+    .filter(({ type }) => type === 'list')
   const items = (lists as Tokens.List[])
     .flatMap(({ items }) => items.map(({ text }) => text))
     .filter((text) => text.trim())

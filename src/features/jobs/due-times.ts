@@ -1,6 +1,6 @@
-import { createTask, validateDetailed } from 'node-cron'
-import { Temporal } from 'temporal-polyfill'
+import type { Temporal } from 'temporal-polyfill'
 import type { JobOptions } from '../../sdk/jobs.ts'
+import { nodeCron, temporal } from '../../text/late-packages.ts'
 
 const HOUR_MS = 3_600_000
 const HAS_OFFSET = /\d[T ].*(Z|[+-]\d\d(:?\d\d)?)(\[.*\])?$/i
@@ -9,17 +9,17 @@ const HAS_OFFSET = /\d[T ].*(Z|[+-]\d\d(:?\d\d)?)(\[.*\])?$/i
 const instantOf = (wall: Temporal.PlainDateTime, timezone: string) => wall.toZonedDateTime(timezone).epochMilliseconds
 
 const wallClockAt = (time: number, timezone: string) =>
-  Temporal.Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(timezone).toPlainDateTime()
+  temporal().Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(timezone).toPlainDateTime()
 
 function parseAt(at: Date | string, timezone: string): number {
   try {
-    if (typeof at !== 'string') return Temporal.Instant.fromEpochMilliseconds(at.getTime()).epochMilliseconds
+    if (typeof at !== 'string') return temporal().Instant.fromEpochMilliseconds(at.getTime()).epochMilliseconds
     const text = at.trim()
     // A date alone would silently mean midnight.
     if (!/\d[T ]\d/i.test(text)) throw new RangeError()
     return HAS_OFFSET.test(text)
-      ? Temporal.Instant.from(text).epochMilliseconds
-      : instantOf(Temporal.PlainDateTime.from(text), timezone)
+      ? temporal().Instant.from(text).epochMilliseconds
+      : instantOf(temporal().PlainDateTime.from(text), timezone)
   } catch {
     throw new Error(`"${at}" is not a time. Write YYYY-MM-DD HH:MM, such as 2027-03-01 09:30, or ISO 8601`)
   }
@@ -30,6 +30,7 @@ function parseAt(at: Date | string, timezone: string): number {
  * time: its own timers skip a run that is late, and its own zones skip one that DST jumps over.
  */
 export function nextCronTime(cron: string, timezone: string, after: number): number {
+  const { createTask, validateDetailed } = nodeCron()
   const { valid, errors } = validateDetailed(cron)
   if (!valid) throw new Error(`"${cron}" is not a cron expression: ${errors[0]?.message}`)
   const task = createTask(cron, () => {}, { timezone: 'UTC' })

@@ -1,4 +1,3 @@
-import { Temporal } from 'temporal-polyfill'
 import { z } from 'zod'
 import type { Chat, Chats } from '../../history/chats.ts'
 import type { Messages } from '../../history/messages.ts'
@@ -8,6 +7,7 @@ import type { ToolBundle } from '../../sdk/folder.ts'
 import { tool } from '../../sdk/tool.ts'
 import type { Store } from '../../store/store.ts'
 import { oneLine } from '../../text/clip.ts'
+import { temporal } from '../../text/late-packages.ts'
 import type { Zone } from '../../time/zone.ts'
 import { dueTimes } from '../jobs/due-times.ts'
 import type { MessageFilter } from './messages.ts'
@@ -39,7 +39,11 @@ interface Parts {
 function readTime(written: string | undefined, edge: 'since' | 'until', zone: Zone): Date | undefined {
   if (!written) return
   const isDay = /^\d{4}-\d\d-\d\d$/.test(written)
-  const day = isDay && Temporal.PlainDate.from(written).add({ days: Number(edge === 'until') })
+  const day =
+    isDay &&
+    temporal()
+      .PlainDate.from(written)
+      .add({ days: Number(edge === 'until') })
   return new Date(dueTimes({ at: day ? `${day} 00:00` : written }, zone.name, 0, 1)[0] ?? Number.NaN)
 }
 
