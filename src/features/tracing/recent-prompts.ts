@@ -1,4 +1,5 @@
 import type { BaseMessage } from '@langchain/core/messages'
+import { textOf } from '../../models/message-text.ts'
 import type { ModelRequest } from '../../models/protocols/client.ts'
 import type { Schema } from '../../store/migrate.ts'
 import type { Store } from '../../store/store.ts'
@@ -40,11 +41,8 @@ interface Kept {
 
 /** Its words and tool calls. Pictures are left out. */
 export function showMessage(message: BaseMessage): ShownPrompt['messages'][number] {
-  const {
-    type: role,
-    text,
-    tool_calls: calls,
-  } = message as BaseMessage & { tool_calls?: { name: string; args: object }[] }
+  const { type: role, tool_calls: calls } = message as BaseMessage & { tool_calls?: { name: string; args: object }[] }
+  const text = textOf(message)
   if (!calls?.length) return { role, text }
   return {
     role,
