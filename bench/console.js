@@ -7,7 +7,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { parseArgs } from 'node:util'
 import Database from 'better-sqlite3'
 import { createTestBot } from 'chimein/testing'
-import { machine } from './support/history.js'
+import { medianMs, show, timed } from './support/figures.js'
 
 const option = (value) => ({ type: 'string', default: value })
 const { values } = parseArgs({ options: { scales: option('1,10'), runs: option('9') } })
@@ -73,12 +73,7 @@ const requestsAt = (scale) => ({
   'the audit log': 'decisions',
 })
 
-const table = {}
-function note(row, scale, ms) {
-  table[row] = { ...table[row], [`× ${scale}, ms`]: Number(ms.toFixed(1)) }
-}
-
-for (const scale of values.scales.split(',').map(Number)) {
+async function measure(scale) {
   const bot = await createTestBot({ env: { CONSOLE: 'true', SERVER_PORT: '0', DAILY_BACKUPS: '0' } })
   await bot.member('ann').use('search_history', { query: 'a turn whose trace the others get' })
   await bot.stop()
@@ -86,24 +81,22 @@ for (const scale of values.scales.split(',').map(Number)) {
   await bot.start()
   const read = (name) => readFileSync(join(bot.dataDir, name), 'utf8').trim()
   const [url, headers] = [read('console.url'), { authorization: `Bearer ${read('console.token')}` }]
-  async function time(path) {
-    const start = performance.now()
+  async function get(path) {
     const response = await fetch(`${url}api/${path}`, { headers })
     const body = await response.text()
     if (!response.ok) throw new Error(`${path}: ${body}`)
-    return performance.now() - start
   }
 
-  note('the first request', scale, await time('overview'))
+  const figures = { 'the first request': await timed(() => get('overview')) }
   const delay = monitorEventLoopDelay({ resolution: 1 })
   delay.enable()
-  for (const [name, path] of Object.entries(requestsAt(scale))) {
-    const timings = []
-    for (let run = 0; run < Number(values.runs); run++) timings.push(await time(path))
-    note(name, scale, timings.sort((a, b) => a - b)[timings.length >> 1])
-  }
-  note("the bot's longest pause", scale, delay.max / 1e6)
+  for (const [name, path] of Object.entries(requestsAt(scale)))
+    figures[name] = await medianMs(Number(values.runs), () => get(path))
+  figures["the bot's longest pause"] = delay.max / 1e6
   await bot.close()
+  return figures
 }
-console.log(machine())
-console.table(table)
+
+const columns = {}
+for (const scale of values.scales.split(',').map(Number)) columns[`× ${scale}`] = await measure(scale)
+show("The console's requests, ms", columns)

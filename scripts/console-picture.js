@@ -88,7 +88,7 @@ if (process.argv.includes('--stay')) {
   await once(process, 'SIGINT')
 } else {
   const browser = await launchBrowser()
-  const page = await browser.newPage({ viewport: { width: 1280, height: 1000 }, locale: 'en' })
+  const page = await browser.newPage({ viewport: { width: 1280, height: 1036 }, locale: 'en' })
   await page.goto(link)
   await Promise.all(['Busiest chats', 'Turns by hour'].map((text) => page.getByText(text).waitFor()))
   await page.screenshot({ path: 'docs/console.png' })
