@@ -64,7 +64,7 @@ describe('.env', () => {
     const site = new Site()
     site.write(
       '.env',
-      '\ufeffbot_name = "小铃" # its name\r\n\r\nexport MODEL_PROVIDER=Offline\r\nBOT_LOCALE=ZH-cn\r\nSERVER_PORT=\r\nCOMMAND_PREFIX=!\r\n',
+      '\ufeffbot_name = "小铃" # its name\r\n\r\nexport MODEL_PROVIDER=Offline\r\nBOT_LOCALE=ZH-cn\r\nSERVER_PORT=0\r\nMODEL_CONCURRENCY=\r\nCOMMAND_PREFIX=!\r\n',
     )
     const { out, log } = await site.run(['start'], '?ai', { COMMAND_PREFIX: '?' })
     expect([out, log.replace(/.*console.*\n/, '')]).toEqual(['小铃: 我在这里已开启。模型：offline。\n', ''])
@@ -76,7 +76,7 @@ describe('.env', () => {
       'data/tools/t.ts',
       folder('t', undefined, { top: 'export const settings = z.object({ baseUrl: z.string().optional() })' }),
     )
-    site.write('.env', 'MODLE_NAME=x\nT_BASEURL=x\nBOT_NAME＝x\nSOMETHING_ELSE=x\n')
+    site.write('.env', 'MODLE_NAME=x\nT_BASEURL=x\nBOT_NAME＝x\nSOMETHING_ELSE=x\nSERVER_PORT=0\n')
     const { log } = await site.run()
     expect(log.match(/\[W\] chimein .*/g).map((line) => line.slice(12))).toEqual([
       'MODLE_NAME is not a setting. Did you mean MODEL_NAME?',
