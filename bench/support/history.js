@@ -16,7 +16,7 @@ export async function importHistory(dataDir, group, messages) {
     for (const message of messages) yield `${JSON.stringify({ type: 'message', ...message })}\n`
   }
   await pipeline(lines(), createWriteStream(file))
-  const options = { env: { DATA_DIR: dataDir }, stdio: ['ignore', 'ignore', 'inherit'] }
+  const options = { env: { DATA_DIR: dataDir }, stdio: 'pipe' }
   const ms = await timed(() => execFileSync(process.execPath, [CLI, 'import', file], options))
   rmSync(file)
   return ms
