@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import Database from 'better-sqlite3'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { startBot, texts } from './support/bot.ts'
 
 const [HOUR, DAY] = [3_600_000, 86_400_000]
@@ -94,4 +97,22 @@ test('a task goes to the agent, a bad target costs only itself, and /ai off sile
   expect(bot.model.requests.map(({ text }) => text.split('\n').at(-1))).toEqual(['news: greet everyone'])
   expect(bot.sent[0].text).toBe('ok')
   expect(bot.log.join()).toContain('never seen the chat test:nowhere')
+})
+
+test('a message that meets a locked database is sent once that is over', async () => {
+  const message = "async message() { await globalThis.whileWriting(); return 'at last' }"
+  const { bot, fired } = await started(`cron: '0 12 * * *', check: () => [{ sessionId: 'test:group' }], ${message}`)
+  const other = new Database(join(bot.dataDir, 'chimein.db'))
+  onTestFinished(() => void other.close())
+  vi.stubGlobal('whileWriting', async () => {
+    vi.stubGlobal('whileWriting', () => {})
+    await setTimeout(10)
+    other.exec('BEGIN IMMEDIATE')
+  })
+  bot.clock.jump(2 * HOUR)
+  await expect.poll(() => bot.log.join(), { timeout: 10_000 }).toContain('locked the database')
+  other.exec('ROLLBACK')
+  await expect.poll(() => bot.log.join(), { timeout: 10_000 }).toContain('can be written again')
+  await bot.clock.advance(HOUR)
+  expect(texts(fired())).toEqual(['at last'])
 })

@@ -4,6 +4,7 @@ import { type Chat, isDirect } from '../../history/chats.ts'
 import type { People } from '../../history/people.ts'
 import { h } from '../../sdk/koishi.ts'
 import type { Target, Trigger } from '../../sdk/plugin.ts'
+import { StorageFault } from '../../store/batch.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../time/clock.ts'
 import { within } from '../../time/waiting.ts'
@@ -11,7 +12,7 @@ import type { Folder } from '../../toolbox/folder.ts'
 import type { Turns } from '../../turn/turns.ts'
 import type { Guardrails } from '../guardrails/guardrails.ts'
 import type { Limits } from '../rights/limits.ts'
-import type { Audience } from './audience.ts'
+import type { Audience, Recipient } from './audience.ts'
 
 const LIMIT_MS = 60_000
 const NAMED_PERIODS_KEPT_MS = 400 * 86_400_000
@@ -41,11 +42,16 @@ interface Parts {
 export function createFiring(parts: Parts): (armed: Armed, dueAt: number) => Promise<boolean> {
   const { store, people, audience, limits, outbox, guardrails, turns, clock, speakingIn } = parts
 
-  async function fireAt({ key, folder, trigger, signal }: Armed, target: Target, dueAt: number): Promise<boolean> {
-    const recipient = await within(clock, LIMIT_MS, audience.find(key, target))
-    if (recipient === 'away' || !recipient) return !recipient
-    const { chat, userId } = recipient
-    if (!limits.allowsIn(chat, folder.name)) return true
+  const inTime = <Value>({ folder }: Armed, code: () => Value | Promise<Value>) =>
+    within(
+      clock,
+      LIMIT_MS,
+      folder.run(async () => code()),
+    )
+
+  async function fireAt(armed: Armed, target: Target, { chat, userId }: Recipient, dueAt: number): Promise<void> {
+    const { key, folder, trigger, signal } = armed
+    if (!limits.allowsIn(chat, folder.name)) return
     const firing = [
       key,
       `${chat.sessionId} ${userId ?? ''}`,
@@ -53,7 +59,7 @@ export function createFiring(parts: Parts): (armed: Armed, dueAt: number) => Pro
     ]
     const hasFired = () =>
       store.get('SELECT 1 FROM trigger_firings WHERE trigger = ? AND target = ? AND period = ?', ...firing)
-    if (hasFired() || outbox.isFull(chat)) return true
+    if (hasFired() || outbox.isFull(chat)) return
 
     /** The mark and the deed are written in one tick, so a crash keeps both or neither. */
     const once = (act: () => unknown) => {
@@ -62,48 +68,45 @@ export function createFiring(parts: Parts): (armed: Armed, dueAt: number) => Pro
       const keepUntil = target.period === undefined ? dueAt : dueAt + NAMED_PERIODS_KEPT_MS
       store.write('INSERT INTO trigger_firings VALUES (?, ?, ?, ?)', ...firing, keepUntil)
     }
-    const limited = <Value>(code: () => Value | Promise<Value>) =>
-      within(
-        clock,
-        LIMIT_MS,
-        speakingIn(chat, () => folder.run(async () => code())),
-      )
 
     if ('task' in trigger) {
-      const task = await limited(() => trigger.task(target))
+      const task = await speakingIn(chat, () => inTime(armed, () => trigger.task(target)))
       const asker = {
         userId: userId ?? chat.account,
         userName: (userId && people.get(chat, userId)?.name) || (userId ?? trigger.name),
       }
       if (task) once(() => turns.delegate({ chat, ...asker, depth: 0, isUnasked: true }, task, null))
-      return true
+      return
     }
-    const content = await limited(() => trigger.message(target))
+    const content = await speakingIn(chat, () => inTime(armed, () => trigger.message(target)))
+    if (!content) return
     const mention = userId && !isDirect(chat) ? [h.at(userId), ' '] : []
-    if (content) {
-      await guardrails.send({ chat, userId, span: undefined }, content, (checked) =>
-        once(() => outbox.enqueue(chat, [...mention, ...toElements(checked)])),
-      )
-    }
-    return true
+    await guardrails.send({ chat, userId, span: undefined }, content, (checked) =>
+      once(() => outbox.enqueue(chat, [...mention, ...toElements(checked)])),
+    )
   }
 
   return async (armed, dueAt) => {
     const { key, folder, trigger, signal } = armed
-    const log = (error: unknown) => signal.aborted || folder.logError(`The trigger ${trigger.name} failed`, error)
     let isComplete = true
+    function onFailure(error: unknown): void {
+      if (error instanceof StorageFault) isComplete = false
+      else if (!signal.aborted) folder.logError(`The trigger ${trigger.name} failed`, error)
+    }
+    async function reach(target: Target): Promise<void> {
+      const recipient = await within(clock, LIMIT_MS, audience.find(key, target))
+      if (recipient === 'away') isComplete = false
+      else if (recipient) await fireAt(armed, target, recipient, dueAt)
+    }
+
     try {
       store.write('DELETE FROM trigger_firings WHERE trigger = ? AND keepUntil < ?', key, dueAt)
-      for (const target of await within(
-        clock,
-        LIMIT_MS,
-        folder.run(async () => trigger.check()),
-      )) {
+      for (const target of await inTime(armed, () => trigger.check())) {
         if (signal.aborted) break
-        if ((await fireAt(armed, target, dueAt).catch((error) => void log(error))) === false) isComplete = false
+        await reach(target).catch(onFailure)
       }
     } catch (error) {
-      log(error)
+      onFailure(error)
     }
     return isComplete
   }

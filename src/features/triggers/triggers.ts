@@ -1,5 +1,4 @@
 import type { Target, Trigger } from '../../sdk/plugin.ts'
-import { StorageFault } from '../../store/batch.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { QuietHours } from '../../time/quiet-hours.ts'
@@ -89,7 +88,7 @@ export class Triggers {
         while (quiet.holdAt(clock.now())) await pause(clock, quiet.endAfter(clock.now()) - clock.now(), signal)
         const isComplete = await this.#fire(armed, dueAt)
         signal.throwIfAborted()
-        // A platform that is away gets until the next check to come back.
+        // A platform that is away, or a database that takes no writes, gets until the next check to come back.
         if (isComplete || clock.now() + MINUTE_MS >= givingUpAt) break
         await pause(clock, MINUTE_MS, signal)
       }
@@ -101,9 +100,6 @@ export class Triggers {
     try {
       await this.#parts.store.writable()
       return await this.#parts.fire(armed, dueAt)
-    } catch (error) {
-      if (error instanceof StorageFault) return false
-      throw error
     } finally {
       this.#firing--
     }
