@@ -142,6 +142,10 @@ test('odd tools and results cost only themselves', async () => {
   const give = (result: object) => root.use('odd__give.back', { result })
   const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
   const picture = { type: 'image', mimeType: 'image/jpeg', data }
+  const loose = [{ type: 'text', text: 'kept', annotations: null }, { type: 'video' }]
+  expect(await give({ content: loose, structuredContent: null, isError: null })).toBe(
+    'kept\n[unknown content, not shown]',
+  )
   expect(await give({ content: [] })).toBe('Done, with no output.')
   expect(await give({ content: [], structuredContent: { a: 1 } })).toBe('{"a":1}')
   expect(await give({ content: [{ type: 'resource', resource: { uri: 'a://b', text: 'inner' } }] })).toBe('inner')

@@ -24,7 +24,9 @@ const tools = {
   crash: () => process.exit(3),
   fail: () => ({ ...text(`the key ${API_KEY} was refused`), isError: true }),
   hang: (_, { signal }) => new Promise(() => signal.addEventListener('abort', () => writeFileSync('cancelled', 'yes'))),
-  'give.back': ({ result }) => result,
+  // Past the SDK, which would refuse a result that servers in other languages give.
+  'give.back': ({ result }, { requestId: id }) =>
+    new Promise(() => console.log(JSON.stringify({ jsonrpc: '2.0', id, result }))),
   async grow() {
     tools.grown = () => text('new')
     await server.sendToolListChanged()

@@ -7,6 +7,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import {
   type CallToolResult,
   CallToolResultSchema,
+  ContentBlockSchema,
   ErrorCode,
   McpError,
   ToolListChangedNotificationSchema,
@@ -27,6 +28,21 @@ const UNLIMITED = { timeout: 2 ** 31 - 1 }
 
 // The SDK's schema fails the whole list over one odd tool.
 const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
+
+// Likewise a result, of a call that has taken effect, over one odd block or a null for what is absent.
+const withoutNulls = (value: unknown) =>
+  value && typeof value === 'object' ? Object.fromEntries(Object.entries(value).filter(([, it]) => it !== null)) : value
+const block = z
+  .preprocess(withoutNulls, ContentBlockSchema)
+  .catch({ type: 'text', text: '[unknown content, not shown]' })
+const callResult = z.preprocess(
+  withoutNulls,
+  z.object({
+    content: z.array(block).default([]),
+    structuredContent: CallToolResultSchema.shape.structuredContent.catch(undefined),
+    isError: z.boolean().optional(),
+  }),
+)
 
 /** The server had forgotten our session, so it didn't run the call. */
 export const wasTurnedAway = (error: unknown): boolean =>
@@ -109,7 +125,7 @@ export class Connection {
     try {
       // A signal that is only lent, since the SDK would cancel the call when the turn ends, long after its answer.
       return await withAnyOf([callSignal], (signal) =>
-        this.#client.request(request, CallToolResultSchema, { ...UNLIMITED, signal }),
+        this.#client.request(request, callResult, { ...UNLIMITED, signal }),
       )
     } catch (error) {
       if (!wasTurnedAway(error) && this.signal.aborted)
