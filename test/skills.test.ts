@@ -78,7 +78,7 @@ test('a bad skill costs only itself, and superusers are told why', async () => {
     'a/SKILL.md': skill('Bad Name'),
     'b/SKILL.md': skill('bad name'),
     'bare/SKILL.md': '# No frontmatter',
-    'broken/SKILL.md': '---\nname: x\ndescription: "open\n---\n',
+    'broken/SKILL.md': '---\nname: x\ndescription: About x\n',
     'huge/SKILL.md': skill('huge', 'x'.repeat(300_000)),
     'nameless/skill.md': '---\ndescription: Goes by its folder\n---\nText',
     'node_modules/x/SKILL.md': skill('hidden'),
@@ -91,9 +91,23 @@ test('a bad skill costs only itself, and superusers are told why', async () => {
   await expect.poll(() => bot.log.join()).toContain('leak/SKILL.md')
   expect(await listed()).toBe('✓ Bad Name: About Bad Name\n✓ linked: About linked\n✓ nameless: Goes by its folder')
   expect(await listed(bot.member('Root', { id: 'root' }))).toMatch(
-    /b\/SKILL.md.*a has the name.*bare.*needs a description.*broken.*line 3.*huge.*256 KiB.*leak.*leads out/s,
+    /b\/SKILL.md.*a has the name.*bare.*needs a description.*broken.*line 1.*huge.*256 KiB.*leak.*leads out/s,
   )
   expect(bot.log.filter((line) => line.includes('Bad Name: a name should be'))).toHaveLength(1)
+})
+
+test("a skill with a description isn't lost to frontmatter that is no YAML", async () => {
+  const fields = [
+    'description: Use it\nmetadata:\n  note: use when: asked\ntags:\n\t- a',
+    'description:\n  Use it\n  when: asked',
+    'description: Use it\nwhen asked',
+    'description: {{x}} is: filled',
+  ]
+  const files = fields.map((field, index) => [`s${index}/SKILL.md`, `---\n${field}\nname: n${index}\n---\nText`])
+  const { listed } = await skilledBot(Object.fromEntries(files))
+  await expect
+    .poll(listed)
+    .toBe('✓ n0: Use it\n✓ n1: Use it when: asked\n✓ n2: Use it when asked\n✓ n3: {{x}} is: filled')
 })
 
 test('skills come, change and go while the bot runs, and with none there is no tool', async () => {

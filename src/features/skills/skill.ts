@@ -70,7 +70,7 @@ async function readSkill(path: string, folderName = basename(dirname(path))): Pr
   if (!stats.isFile()) throw new Error('it is not a file')
   if (stats.size > MOST_SKILL_KIB * 1024) throw new Error(`it is larger than ${MOST_SKILL_KIB} KiB`)
   const text = readTextFile(path)
-  const { fields, body } = (await import('../../text/frontmatter.ts')).readFrontmatter(text)
+  const { fields, body } = (await import('../../text/frontmatter.ts')).readFrontmatter(text, { isAllProse: true })
   const textOf = (value: unknown) => (typeof value === 'object' ? '' : String(value ?? '').trim())
 
   const description = textOf(fields.description)
