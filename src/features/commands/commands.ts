@@ -26,6 +26,16 @@ export interface CommandSpec {
   run(caller: Caller, words: string[]): string | Promise<string>
 }
 
+/** A word that starts with a hyphen is no option. */
+const PLAIN_WORDS = { captureQuote: false, strictOptions: true }
+
+/** Without a mention of the bot, which only says whom the command is for. */
+const wordsOf = (text: string, { account }: Chat): string[] =>
+  text
+    .replace(/<at id="([^"]*)"[^>]*\/>/g, (mention, id) => (id === account ? ' ' : mention))
+    .split(/\s+/)
+    .filter(Boolean)
+
 export type AddCommand = (spec: CommandSpec) => void
 
 /** Registers commands with Koishi. With a `group` they are its subcommands. Their replies take the same way out as everything else. */
@@ -37,12 +47,12 @@ export function createCommands(
   return ({ name: ownName, about, run }) => {
     const name = parts.group ? `${parts.group}.${ownName}` : ownName
     defineText(koishi, `commands.${name}.description`, about)
-    intake.scope.command(`${name} [words:text]`, { captureQuote: false }).action(async ({ session }, text = '') => {
+    intake.scope.command(`${name} [words:text]`, PLAIN_WORDS).action(async ({ session }, text = '') => {
       const arrival = session && intake.passageOf(session)
       if (!arrival) return
       const { chat, message } = arrival
       const caller = { chat, message, userId: message.userId, role: people.roleOf(chat, message.userId) }
-      const reply = await run(caller, text.split(/\s+/).filter(Boolean))
+      const reply = await run(caller, wordsOf(text, chat))
       const send = (content: Content) => outbox.enqueue(chat, content, { kind: 'notice' })
       // A reply may show what members wrote, such as a task's label.
       await parts.guardrails.send({ ...caller, span: undefined }, reply, send).catch((error) => {
