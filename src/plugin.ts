@@ -123,7 +123,6 @@ function wire(base: Base, { model, isGuest = false }: PluginOptions): Host {
     inbound,
     chats,
     messages,
-    activity,
     turns,
     clock,
     isGuest,

@@ -41,11 +41,25 @@ describe('agent files', () => {
     await expect.poll(listed).toContain('No agents yet')
   })
 
+  test("may have a name of two words and a long description, and a persona's may have none", async () => {
+    const files = {
+      '../agents/a.md': agentFile('name: Old Pirate\nmode: primary'),
+      '../agents/b.md': agentFile(`description: ${'Long. '.repeat(400)}`),
+      '../agents/c.md': agentFile('mode: all'),
+    }
+    const root = (await startBot({ files })).member('root')
+    expect(texts(await root.ask('/agents'))[0]).toMatch(
+      /· Old-Pirate\n.*\n· b: Long.*\n✗ c.md: its description is missing/,
+    )
+    expect(texts(await root.ask('/agent old pirate'))[0]).toContain('is Old-Pirate')
+  })
+
   test.each([
     ['tools: look', ['look']],
     ['tools: [BOX, lo*]', ['touch', 'look']],
     ['tools: { touch: false }', ['look', 'spawn_subagent']],
     ['tools: []', []],
+    ['tools: ["!touch", "!look"]', ['spawn_subagent']],
   ])('%s', async (field, offered) => {
     const files = { 'box.ts': folder('touch'), 'look.ts': folder('look') }
     const critic = agentFile(`description: x\n${field}`, 'You find the weakest point.')
@@ -138,6 +152,38 @@ describe('a subagent', () => {
     expect(texts(alice.heard).slice(2)).toEqual(['later: too vague'])
   })
 
+  test("in the background doesn't multiply, if the model starts more at each report", async () => {
+    const bot = await startBot({ files: CRITIC })
+    const two = { calls: Array(2).fill(spawn({ background: true }).calls[0]) }
+    bot.model.otherwise = (request) => (isCritic(request) || request.results.length ? 'ok' : two)
+    const alice = bot.member('Alice')
+    await alice.ask('go')
+    await bot.settle()
+    expect(alice.heard).toHaveLength(3)
+  })
+
+  test('in the background ends with a recall of the question', async () => {
+    const { bot, alice } = await withCritic(never, { first: spawn({ background: true }) })
+    const question = await alice.mention('go')
+    await expect.poll(() => alice.heard.length).toBe(1)
+    await alice.recall(question)
+    await bot.settle()
+    expect(texts(await alice.ask('/subagents'))).toEqual(['t2 · critic · stopped'])
+    expect(alice.heard).toHaveLength(2)
+  })
+
+  test('in the background says no more, like a goal, once its group is blocked', async () => {
+    const { bot, alice } = await withCritic(never, { first: spawn({ background: true }) })
+    await alice.ask('go')
+    bot.model.otherwise = never
+    await alice.ask('/goal plan the trip')
+    await expect.poll(() => bot.model.requests.length).toBe(4)
+    bot.setEnv({ BLOCKED_GROUPS: 'test:group' })
+    await bot.restart()
+    await bot.settle()
+    expect([alice.heard.length, bot.model.requests.length]).toEqual([2, 4])
+  })
+
   test('in the turn goes on after a restart, and repeats no call', async () => {
     let answer = never
     const { bot, alice } = await withCritic(({ results }) => (results.length ? answer() : call('touch')), {
@@ -166,6 +212,7 @@ describe('a subagent', () => {
   test.each([
     ['loops', () => call('touch', { text: 'again' }), 'kept looping', 'looping'],
     ['fails', () => new Error('no luck at internal.example'), 'got no answer from its model.', 'failed'],
+    ['never answers', ({ results }) => call('nothing', { n: results.length }), 'used up its tool calls', 'failed'],
     ['stalls', never, 'stalled', 'stalled'],
   ])('that %s is ended, and its parent is told', async (_, critic, told, state) => {
     const { bot, alice } = await withCritic(critic, { files: { 'touch.ts': counted('touch', 'write') } })

@@ -1,7 +1,12 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { h } from 'chimein'
 import { call } from 'chimein/testing'
 import { describe, expect, test } from 'vitest'
-import { folder, startBot, texts } from './support/bot.ts'
-import { counted, runsOf } from './support/rights.ts'
+import { folder, latch, startBot, texts } from './support/bot.ts'
+import { callsTool, says } from './support/model-server.ts'
+import { onebotSite } from './support/process.ts'
+import { agentFile, counted, runsOf } from './support/rights.ts'
 
 const MINUTE = 60_000
 
@@ -52,6 +57,51 @@ describe('a waiting call', () => {
     expect(runsOf(bot, 'wipe')).toEqual(['all'])
   })
 
+  test('survives a start at which its folder is unhealthy', async () => {
+    const healthcheck =
+      "import { existsSync } from 'node:fs'\nexport const healthcheck = (ctx) => !existsSync(ctx.dataDir + '/../../sick')"
+    const { bot, alice, root } = await waiting({
+      files: { 'wipe.ts': `${healthcheck}\n${counted('wipe', 'sensitive')}` },
+    })
+    writeFileSync(join(bot.dataDir, 'sick'), '')
+    await bot.restart()
+    await bot.settle()
+    expect(alice.heard).toHaveLength(1)
+    rmSync(join(bot.dataDir, 'sick'))
+    await bot.restart()
+    expect(texts(await root.ask('/approve')).at(-1)).toBe('ran')
+  })
+
+  test("can't be approved before it is shown, and is shown after a restart that came between", async () => {
+    const slow = `import { existsSync, writeFileSync } from 'node:fs'
+      export const apply = (_, ctx) => ctx.checkOutput('slow', (text) => {
+        const mark = ctx.dataDir + '/../../checking'
+        if (!text.includes('run wipe') || existsSync(mark)) return
+        writeFileSync(mark, '')
+        return new Promise(() => {})
+      })`
+    const bot = await startBot({ files: { 'wipe.ts': counted('wipe', 'sensitive'), 'slow.ts': slow } })
+    const [alice, root] = [bot.member('Alice'), bot.direct('root')]
+    bot.model.script(call('wipe'))
+    await alice.mention('wipe it')
+    await expect.poll(() => existsSync(join(bot.dataDir, 'checking'))).toBe(true)
+    await root.say('/approve 1')
+    await expect.poll(() => texts(root.heard)).toEqual(['No request 1 is waiting.'])
+    await bot.restart()
+    await bot.settle()
+    expect(alice.heard.at(-1).text).toContain('run wipe')
+  })
+
+  test.each([
+    ['a mention of the bot after it', ['/approve ', h.at('bot')]],
+    ['a full stop', '/approve 1。'],
+  ])('is approved by a command with %s', async (_, command) => {
+    const { bot, root } = await waiting()
+    await root.say(command)
+    await bot.settle()
+    expect(runsOf(bot, 'wipe')).toEqual(['all'])
+  })
+
   test.each([
     ['is denied', ({ root }) => root.ask('/deny'), 'denied this call', 'denied'],
     ['expires', ({ bot }) => bot.clock.advance(31 * MINUTE), 'in time', 'expired'],
@@ -87,6 +137,39 @@ describe('a waiting call', () => {
     expect(runsOf(bot, 'wipe')).toEqual([])
     const [log] = texts(await root.ask('/perm log'))
     expect(log.split('\n')[0]).toMatch(new RegExp(`${logged}.*: wipe {"text":"all"} · asked by Alice \\(test:Alice\\)`))
+  })
+
+  test('is void once a script in its folder is edited', async () => {
+    const files = { 'box/index.ts': counted('burn', 'sensitive'), 'box/bin/burn.sh': 'rm old' }
+    const { bot, root } = await waiting({ files, first: call('burn') })
+    bot.writeFile('box/bin/burn.sh', 'rm all')
+    expect(texts(await root.ask('/approve')).at(-1)).toContain('the tool changed')
+    expect(runsOf(bot, 'burn')).toEqual([])
+  })
+
+  test('of a subagent, approved while the bot is stopping, runs at the next start', async () => {
+    const { site, qq, model, start } = await onebotSite({ SUPERUSERS: 'onebot:11' })
+    site.write('data/tools/wipe.ts', counted('wipe', 'sensitive'))
+    site.write('data/agents/cleaner.md', agentFile('description: Cleans'))
+    const slow = latch()
+    model.answer = ({ asked, results }) => {
+      if (asked.endsWith('slowly')) return slow.opened.then(() => says('at last'))
+      if (results.length) return says(results[0])
+      return asked.endsWith('all') ? callsTool('wipe') : callsTool('spawn_subagent', { name: 'cleaner', task: 'all' })
+    }
+    const run = await start()
+    qq.mention('clean up')
+    await expect.poll(() => qq.texts.join()).toContain('/approve')
+    qq.mention('slowly')
+    await expect.poll(() => model.requests.length).toBe(3)
+    const ended = run.kill('SIGTERM')
+    await expect.poll(() => run.log).toContain('Stopping')
+    qq.command('approve')
+    await expect.poll(() => qq.texts.join()).toContain('approved')
+    slow.open()
+    await ended
+    await start()
+    await expect.poll(() => qq.texts.at(-1)).toBe('ran')
   })
 
   test('is approved for its own arguments alone, and two need their ids', async () => {

@@ -1,3 +1,4 @@
+import { h } from 'chimein'
 import { call } from 'chimein/testing'
 import { expect, test } from 'vitest'
 import { never, startBot, texts } from './support/bot.ts'
@@ -34,7 +35,9 @@ test('a goal is planned, worked through and reported, in three messages', async 
 test.each([
   ['1、定日期\n2、订房', ['定日期', '订房']],
   ['- [ ] one\n  - detail\n- [ ] two', ['one - detail', 'two']],
+  ['```markdown\n- one\n- two\n```', ['one', 'two']],
   ['I will just do it.', ['plan the trip']],
+  [call('search_history', { query: 'trip' }), ['plan the trip']],
 ])('reads the plan %j', async (plan, todos) => {
   const seen = []
   const { bot } = await withGoal((todo) => String(seen.push(todo)), { plan })
@@ -109,6 +112,33 @@ test.each([
   await bot.settle()
   expect(bot.model.requests.at(-3).text).toContain('An earlier try was broken off')
   expect(alice.heard.at(-1).text).toBe('Report: did find dates, did book a room, did tell everyone')
+})
+
+test('its text reaches the model as it was written', async () => {
+  const bot = await startBot()
+  bot.model.otherwise = never
+  const [alice, bob] = [bot.member('Alice'), bot.member('Bob', { id: '5' })]
+  await bob.say('hello')
+  await alice.say(['/goal -clear\n- ask ', h.at('5')])
+  await expect.poll(() => bot.model.requests[0]?.text).toContain('Alice: -clear\n  - ask @Bob')
+})
+
+test("a persona's list of tools leaves the goal its own", async () => {
+  const bot = await startBot({ files: { '../agents/mute.md': agentFile('mode: primary\ntools: []') } })
+  const root = bot.member('root')
+  await root.ask('/agent mute')
+  await root.ask('/goal plan the trip')
+  await bot.settle()
+  expect(bot.model.requests[1].tools).toEqual(['revise_plan', 'pause_goal'])
+})
+
+test('a recall of its message ends it and erases it', async () => {
+  const bot = await startBot()
+  bot.model.otherwise = never
+  const alice = bot.member('Alice')
+  await alice.recall(await alice.say('/goal something rude'))
+  await bot.settle()
+  expect(texts(await alice.ask('/goal'))[0]).toContain('no goal here')
 })
 
 test('/forget all ends it and erases it', async () => {

@@ -52,7 +52,7 @@ export class Folder implements Owner {
   }
 
   get revision(): string | undefined {
-    return this.version.digest
+    return this.version.digest()
   }
 
   get isPlugged(): boolean {

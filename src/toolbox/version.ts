@@ -4,20 +4,24 @@ import { dirname, resolve } from 'node:path'
 import { compileFunction, constants } from 'node:vm'
 import { messageOf } from '../text/errors.ts'
 import type { Compiled } from './compile.ts'
+import { digestOfContents } from './contents.ts'
 import { checkExports, type FolderExports } from './exports.ts'
 import { importHostPackage, isHostPackage } from './host-packages.ts'
 
 /** One loaded state of a folder's code. It ends once it is replaced and no turn or job still uses it. */
 export class Version {
   exports: FolderExports = {}
-  /** The same for the same code, also after a restart. Code that a program gives has none. */
-  digest?: string
   readonly #lifetime = new AbortController()
   #users = 1
-  #source?: { label: string; dir: string; sourceMap: string }
+  #source?: { label: string; entry: string; sourceMap: string; digest: string }
 
   get signal(): AbortSignal {
     return this.#lifetime.signal
+  }
+
+  /** The same for the same code and files, also after a restart. It reads the disk. Code that a program gives has none. */
+  digest(): string | undefined {
+    return this.#source && this.#source.digest + digestOfContents(this.#source.entry)
   }
 
   hold(): void {
@@ -31,8 +35,7 @@ export class Version {
   /** Runs the folder's top level. */
   async evaluate(entry: string, { code, sourceMap, packages }: Compiled): Promise<void> {
     const label = `${entry}.compiled`
-    this.digest = hash('sha256', code)
-    this.#source = { label, dir: dirname(entry), sourceMap }
+    this.#source = { label, entry, sourceMap, digest: hash('sha256', code) }
     const load = async (id: string) => [id, await (isHostPackage(id) ? importHostPackage(id) : import(id))]
     let exported: object = {}
     const scope = {
@@ -54,13 +57,13 @@ export class Version {
   /** The places in the author's own files that an error passed through, as `path:line`. */
   framesOf(error: unknown): string[] {
     if (!this.#source || !(error instanceof Error)) return []
-    const { label, dir, sourceMap } = this.#source
+    const { label, entry, sourceMap } = this.#source
     const frames = String(error.stack).split(`${label}:`).slice(1)
     const map = frames.length ? new SourceMap(JSON.parse(sourceMap)) : undefined
     return frames.flatMap((frame) => {
       const [row = 0, column = 0] = frame.split(':', 2).map((number) => Number.parseInt(number, 10) - 1)
       const { originalSource, originalLine = 0 }: Partial<SourceMapping> = map?.findEntry(row, column) ?? {}
-      return originalSource ? `${resolve(dir, decodeURI(originalSource))}:${originalLine + 1}` : []
+      return originalSource ? `${resolve(dirname(entry), decodeURI(originalSource))}:${originalLine + 1}` : []
     })
   }
 

@@ -6,7 +6,6 @@ import type { Messages } from '../history/messages.ts'
 import { Argv, type Context, h } from '../sdk/koishi.ts'
 import type { Clock } from '../time/clock.ts'
 import type { Access } from './access.ts'
-import type { Activity } from './activity.ts'
 import { FRESH_FOR_MS } from './gate.ts'
 import type { TurnRecord } from './records.ts'
 import type { Turns } from './turns.ts'
@@ -17,7 +16,6 @@ interface Parts {
   inbound: Inbound
   chats: Chats
   messages: Messages
-  activity: Activity
   turns: Turns
   clock: Clock
   /** Matches the bot's name at the start of a text. */
@@ -154,12 +152,12 @@ export class Intake {
   }
 
   #recall(event: Universal.Event): void {
-    const { chats, messages, activity } = this.#parts
+    const { chats, messages, turns } = this.#parts
     const chat = chatOf(chats, event)
     const message = chat && event.message?.id && messages.byPlatformId(chat, event.message.id)
     if (!message) return
     messages.recall(chat, message.seq)
     this.stop(chat, ({ askedAt }) => askedAt === message.seq, 'recalled')
-    for (const work of activity.in(chat)) if (work.about.askedAt === message.seq) work.stop('recalled')
+    turns.recall(chat, message.seq)
   }
 }

@@ -1,5 +1,5 @@
 import type { Journal } from '../agent/run.ts'
-import type { Chats } from '../history/chats.ts'
+import type { Chat, Chats } from '../history/chats.ts'
 import type { Schema } from '../store/migrate.ts'
 import type { Store } from '../store/store.ts'
 import type { Commission, Origin } from './work.ts'
@@ -63,6 +63,10 @@ export type NewTurn = Omit<TurnRecord, 'id' | 'cuts' | 'hasWaited'>
 /** How a turn ended: with an answer, merged into another, cancelled, held back by a rule, or with a notice. */
 export type Outcome = 'answered' | 'merged' | `cancelled: ${string}` | `held: ${string}` | `notice: ${string}`
 
+/** Whether someone stopped the turn, or the bot may no longer speak there. Nothing more is to be said of it then. */
+export const wasCalledOff = (outcome: Outcome): boolean =>
+  outcome.startsWith('cancelled') || outcome === 'held: off' || outcome === 'held: not allowed'
+
 export class TurnRecords {
   readonly #store: Store
   readonly #chats: Chats
@@ -83,6 +87,11 @@ export class TurnRecords {
 
   unfinished(): TurnRecord[] {
     return this.#select('outcome IS NULL')
+  }
+
+  /** The turns that a message started. */
+  askedAt(chat: Chat, seq: number): TurnRecord[] {
+    return this.#select('chat = ? AND askedAt = ?', chat.id, seq)
   }
 
   /** Opens again the questions among the messages `seqs` that were merged into a turn. */

@@ -45,8 +45,8 @@ export interface TurnSense {
 
 /** What a turn's asker may use. */
 export interface TurnRights {
-  /** Makes sure of the asker's role, where they last spoke long ago. */
-  refresh(work: Work): Promise<void> | undefined
+  /** Makes sure of the asker's role, where they last spoke long ago. Throws `Waiting` if the turn can't get on yet. */
+  admit(work: Work): Promise<void> | undefined
   /** Gives nothing where they may see every tool. */
   filterFor(work: Work): ToolFilter | undefined
   permit(work: Work, call: IntendedCall): ReturnType<AgentRun['permit']>
@@ -93,7 +93,7 @@ export class Responder {
     const { history, model } = overrides
     const { signal, span } = work
     await toolbox.ready()
-    await rights.refresh(work)
+    await rights.admit(work)
     const input = await guard.input(work)
     // A turn that has asked for an approval is past wondering whether to speak.
     const hints = turn.hasWaited ? [] : await sense.before(turn, work)

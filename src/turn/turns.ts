@@ -49,6 +49,8 @@ interface TurnEvents {
   start: [turn: TurnRecord, work: Work]
   /** What a listener writes at once is stored with the outcome. There is no result if the turn was held or cancelled. */
   end: [turn: TurnRecord, outcome: Outcome, result: AgentResult | undefined]
+  /** A message was recalled, so whatever it began is to end. */
+  recall: [chat: Chat, seq: number]
 }
 
 /** The way of a turn: record, gate, queue, context, run, send. */
@@ -105,6 +107,11 @@ export class Turns extends EventEmitter<TurnEvents> {
   /** Ends a recorded turn without running it. */
   hold(turn: TurnRecord, hold: Hold): void {
     void this.#queue(turn, hold)
+  }
+
+  recall(chat: Chat, seq: number): void {
+    for (const work of this.#parts.activity.in(chat)) if (work.about.askedAt === seq) work.stop('recalled')
+    this.emit('recall', chat, seq)
   }
 
   /** Takes up the turns that the last process left unfinished. */
@@ -173,8 +180,9 @@ export class Turns extends EventEmitter<TurnEvents> {
     const { records, responder, replies, clock, timeoutMs } = this.#parts
     await this.#parts.gate.waitOutMute(turn, work.signal).catch(() => {})
     await records.writable()
-    // A subagent is a part of a turn that has begun.
-    if ((this.#isClosing && !work.about.within) || work.stoppedBy) return
+    // A subagent is a part of a turn that has begun, but a call that was approved just now would be cut off.
+    if (this.#isClosing && (!work.about.within || turn.hasWaited)) work.stop('shutdown')
+    if (work.stoppedBy) return
     records.setCuts(turn, turn.cuts + 1)
     const journal = records.journalOf(turn)
     await journal.commit()

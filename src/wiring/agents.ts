@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { ToolFilter } from '../agent/offer.ts'
 import { Agents } from '../features/agents/agents.ts'
 import { agentCommands } from '../features/agents/commands.ts'
 import { SubagentModels, subagentModelSchema } from '../features/agents/models.ts'
@@ -70,8 +71,10 @@ export function wireAgents(base: Base, chat: ChatParts, modelParts: ModelParts, 
     const persona = agents.personaIn(turn.chat, turn)
     const asPersona = persona && { ...agents.briefOf(persona, work, contextIn), persona: persona.prompt }
     const forGoal = goals.goals.briefOf(turn)
-    // A persona's own `run` would know nothing of the goal.
-    return forGoal ? { ...asPersona, standIn: undefined, ...forGoal } : { ...asPersona }
+    if (!forGoal) return { ...asPersona }
+    // A persona's own `run` would know nothing of the goal, and its list of tools nothing of the goal's.
+    const keeps: ToolFilter = (folder, tool) => folder === 'chimein:goal' || (persona?.keeps?.(folder, tool) ?? true)
+    return { ...asPersona, standIn: undefined, keeps, ...forGoal }
   }
 
   const briefOf: BriefOf = async (turn, work, contextIn) => {

@@ -77,7 +77,7 @@ export function agentCommands(parts: Parts, translate: Translator): CommandSpec[
     const section = (title: 'personas' | 'subagents', shown: Agent[]) =>
       shown.flatMap(({ name, description }, index) => [
         ...(index ? [] : [speak(title)]),
-        `${title === 'personas' && name === chosen?.name ? '✓' : '·'} ${name}: ${oneLine(description, 100)}`,
+        `${title === 'personas' && name === chosen?.name ? '✓' : '·'} ${name}${description && `: ${oneLine(description, 100)}`}`,
       ])
     const problems = agents.files.flatMap(({ path, problem }) =>
       problem && role === 'superuser' ? speak('broken', { path, problem: oneLine(problem, 300) }) : [],
@@ -86,7 +86,8 @@ export function agentCommands(parts: Parts, translate: Translator): CommandSpec[
     return lines.join('\n') || speak('none')
   }
 
-  function choosePersona({ chat, role }: Caller, [wish]: string[]): string {
+  function choosePersona({ chat, role }: Caller, words: string[]): string {
+    const wish = words.join('-')
     if (wish) {
       if (role === 'member') return speak('adminsOnly')
       const persona = findAgent(agents.personas(), wish)

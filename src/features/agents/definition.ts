@@ -6,7 +6,6 @@ import { matcherOf } from '../../text/globs.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 
 const MOST_PROMPT_CHARACTERS = 20_000
-const MOST_DESCRIPTION_CHARACTERS = 1024
 
 export interface Agent
   extends Pick<AgentDefinition, 'name' | 'description' | 'model' | 'temperature' | 'run' | 'risk'> {
@@ -17,10 +16,13 @@ export interface Agent
   folder?: Folder
 }
 
-/** With any name that is true, only those are allowed. */
+/** With any name that is true, only those are allowed. `!name` is false: as a glob it would let all others through. */
 function toFilter(tools: string | string[] | Record<string, boolean>): ToolFilter {
   const names = typeof tools === 'string' ? splitList(tools) : tools
-  const entries = Array.isArray(names) ? names.map((name) => [name, true] as const) : Object.entries(names)
+  const written = Array.isArray(names) ? names.map((name) => [name, true] as const) : Object.entries(names)
+  const entries = written.map(
+    ([name, isAllowed]) => [name.replace(/^!(?=.)/, ''), isAllowed && !name.startsWith('!')] as const,
+  )
   const named = (wish: boolean) => entries.flatMap(([name, isAllowed]) => (isAllowed === wish ? name : []))
   const isOpen = entries.length > 0 && !named(true).length
   const [isAllowed, isBlocked] = [matcherOf(named(true)), matcherOf(named(false))]
@@ -28,18 +30,17 @@ function toFilter(tools: string | string[] | Record<string, boolean>): ToolFilte
     (isOpen || isAllowed(folder) || isAllowed(tool)) && !isBlocked(folder) && !isBlocked(tool)
 }
 
-const text = () => z.string({ error: ({ input }) => (input === undefined ? 'is missing' : 'must be text') }).trim()
+const text = () => z.string({ error: 'must be text' }).trim()
 const temperature = { error: 'must be a number from 0 to 2' }
 
 const shape = z
   .object({
     name: z.coerce
       .string()
+      .overwrite((name) => name.trim().replace(/\s+/g, '-'))
       .regex(/^[\p{L}\p{N}_-]{1,64}$/u, { error: 'may have up to 64 letters, digits, _ and -' })
       .refine((name) => name.toLowerCase() !== 'default', { error: 'can\'t be "default", which commands use' }),
-    description: text()
-      .min(1, { error: 'is missing' })
-      .max(MOST_DESCRIPTION_CHARACTERS, { error: `is longer than ${MOST_DESCRIPTION_CHARACTERS} characters` }),
+    description: text().default(''),
     mode: choice('primary', 'subagent', 'all').default('subagent'),
     prompt: text()
       .max(MOST_PROMPT_CHARACTERS, { error: `is longer than ${MOST_PROMPT_CHARACTERS} characters` })
@@ -56,6 +57,7 @@ const shape = z
     run: z.custom<Agent['run']>((value) => typeof value === 'function', { error: 'must be a function' }).optional(),
     risk: choice('read', 'write', 'sensitive').optional(),
   })
+  .refine(({ mode, description }) => description || mode === 'primary', { path: ['description'], error: 'is missing' })
   .transform(({ tools, ...agent }): Agent => ({ ...agent, keeps: tools === undefined ? undefined : toFilter(tools) }))
 
 export const AGENT_FIELDS = ['name', 'description', 'mode', 'model', 'temperature', 'tools']

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type AgentResult, Waiting } from '../../agent/run.ts'
+import type { Chat } from '../../history/chats.ts'
 import type { ToolContext } from '../../sdk/context.ts'
 import type { ToolBundle } from '../../sdk/folder.ts'
 import { type ToolRuntime, tool } from '../../sdk/tool.ts'
@@ -8,7 +9,7 @@ import { Refusal } from '../../text/errors.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Activity } from '../../turn/activity.ts'
 import type { Brief } from '../../turn/brief.ts'
-import type { Outcome, TurnRecord, TurnRecords } from '../../turn/records.ts'
+import { type Outcome, type TurnRecord, type TurnRecords, wasCalledOff } from '../../turn/records.ts'
 import { MOST_DEPTH, type Turns } from '../../turn/turns.ts'
 import { isBackstage, type Work } from '../../turn/work.ts'
 import { type Agents, findAgent } from './agents.ts'
@@ -38,18 +39,32 @@ interface Parts {
   timeoutMs: number
 }
 
+/** A subagent's `requestId` is its parent's, this, and the number of the call. */
+const UNDER = '/'
+
+/** Only a turn that speaks to the chat can be told later. One that a subagent led to can't, or they would multiply. */
+const mayDetach = ({ origin, parent, depth }: TurnRecord) =>
+  !isBackstage(origin) && !parent?.includes(UNDER) && depth < MOST_DEPTH
+
+const FAILURES: Record<string, string> = {
+  failed: 'got no answer from its model',
+  limit: 'used up its tool calls without answering',
+  empty: 'said nothing',
+  timeout: 'ran out of time',
+}
+
 /** Its state, and what its parent is told. */
 function readEnd({ agent }: TurnRecord, outcome: Outcome, result: AgentResult | undefined): [SubagentState, string] {
   const failure = (how: string) => `Error: the subagent ${agent} ${how}.`
   if (outcome === 'answered') return ['done', result?.text.trim() || 'It sent its answer to the chat itself.']
   if (outcome === 'cancelled: stalled') return ['stalled', failure('stalled, and was ended')]
   if (outcome === 'cancelled: looping') return ['looping', failure('kept looping on one tool call, and was ended')]
-  if (outcome.startsWith('cancelled')) return ['stopped', failure('was stopped')]
+  if (wasCalledOff(outcome)) return ['stopped', failure('was stopped')]
   // An agent's own `run` is a tool call with no model step before it.
   const [ownRun] = result?.steps === 0 ? result.toolCalls : []
   // Not the model's fault in its own words, which may name an address or an account.
   const rule = outcome.replace(/^\w+: /, '')
-  return ['failed', ownRun?.result ?? failure(rule === 'failed' ? 'got no answer from its model' : `failed (${rule})`)]
+  return ['failed', ownRun?.result ?? failure(FAILURES[rule] ?? `failed (${rule})`)]
 }
 
 /** Runs subagents as turns of their own, and hands each one's result to the turn that wanted it. */
@@ -60,6 +75,7 @@ export class Subagents {
     this.#parts = parts
     parts.turns.on('start', ({ agent }, work) => agent && parts.supervisor.follow(work))
     parts.turns.on('end', (turn, outcome, result) => turn.agent && this.#report(turn, outcome, result))
+    parts.turns.on('recall', (chat, seq) => this.#recall(chat, seq))
   }
 
   /** For a subagent's own turn. */
@@ -92,15 +108,13 @@ export class Subagents {
 
   async #spawn(turn: TurnRecord, work: Work, input: z.output<typeof schema>, runtime: ToolRuntime): Promise<string> {
     const { agents, turns, records, activity } = this.#parts
-    const requestId = `${turn.requestId}/${(runtime as ToolRuntime & { callNumber: number }).callNumber}`
+    const requestId = `${turn.requestId}${UNDER}${(runtime as ToolRuntime & { callNumber: number }).callNumber}`
     const look = () => ({ report: records.handedUp(turn, requestId), child: activity.find(turn.chat, requestId) })
     if (!Object.values(look()).some(Boolean)) {
       const known = agents.subagents(turn)
       const agent = findAgent(known, input.name.trim())?.name
       if (!agent) throw new Error(`there is no such subagent, only ${known.map(({ name }) => name).join(', ')}`)
-      // Only a turn that speaks to the chat can be told later.
-      const isDetached = input.background && !isBackstage(turn.origin) && turn.depth < MOST_DEPTH
-      const origin = isDetached ? 'background' : 'subagent'
+      const origin = input.background && mayDetach(turn) ? 'background' : 'subagent'
       turns.dispatch(turn, { origin, agent, requestId, task: input.task, parent: turn.requestId })
     }
     for (;;) {
@@ -112,6 +126,13 @@ export class Subagents {
       await (child ? child.until(() => !child.isBusy) : work.until(() => work.signal.aborted))
       work.signal.throwIfAborted()
     }
+  }
+
+  /** Those in the background may have outlived the turn that the message started. */
+  #recall(chat: Chat, seq: number): void {
+    const { records, activity } = this.#parts
+    for (const { requestId } of records.askedAt(chat, seq))
+      for (const work of activity.in(chat)) if (work.about.requestId.startsWith(requestId + UNDER)) work.stop('stopped')
   }
 
   #report(turn: TurnRecord, outcome: Outcome, result: AgentResult | undefined): void {

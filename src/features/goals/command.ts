@@ -43,8 +43,9 @@ export function goalCommand({ goals, records, limits, tooFast }: Parts, speak: S
       const all = records.list(chat)
       const own = all.find((goal) => goal.userId === userId)
       const atWork = all.filter(({ state }) => state === 'working')
-      const text = words.join(' ')
-      const verb = text.toLowerCase()
+      const verb = words.join(' ').toLowerCase()
+      // As the history has it: with its lines, and with people by name, where `words` have Koishi's markup.
+      const text = message.text.replace(/^.*?(?<!@)goal\S*\s*/is, '')
       if (!verb || verb === 'status') return show(own ? [own] : atWork)
       if (verb === 'clear') return clear(own ? [own] : role === 'member' ? [] : all)
       const isResume = verb === 'resume'
@@ -54,7 +55,11 @@ export function goalCommand({ goals, records, limits, tooFast }: Parts, speak: S
       const refusal = objection(caller, atWork)
       if (refusal) return refusal
       if (isResume && own) goals.resume(own)
-      else goals.begin({ chat, userId, userName: message.userName, depth: 0, isUnasked: false }, text)
+      else
+        goals.begin(
+          { chat, userId, userName: message.userName, askedAt: message.seq, depth: 0, isUnasked: false },
+          text,
+        )
       return speak(isResume ? 'resumed' : 'begun')
     },
   }

@@ -5,7 +5,7 @@ import { Refusal } from '../../text/errors.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { Activity } from '../../turn/activity.ts'
 import type { Brief } from '../../turn/brief.ts'
-import type { Outcome, TurnRecord } from '../../turn/records.ts'
+import { type Outcome, type TurnRecord, wasCalledOff } from '../../turn/records.ts'
 import type { Turns } from '../../turn/turns.ts'
 import type { Commission, Work } from '../../turn/work.ts'
 import { type Goal, type GoalRecords, nextTodo, type Pause } from './records.ts'
@@ -33,7 +33,7 @@ interface Parts {
 const isForGoal = ({ origin }: TurnRecord) => origin === 'goal' || origin === 'report'
 
 function pauseAfter(outcome: Outcome): Pause {
-  if (outcome.startsWith('cancelled') || outcome === 'held: off') return 'stopped'
+  if (wasCalledOff(outcome)) return 'stopped'
   return outcome.endsWith(OUT_OF_TOKENS) ? 'tokens' : outcome.endsWith('budget') ? 'budget' : 'failed'
 }
 
@@ -45,9 +45,12 @@ export class Goals {
     this.#parts = parts
     parts.turns.on('start', (turn, work) => turn.origin === 'goal' && this.#meter(turn, work))
     parts.turns.on('end', (turn, outcome, result) => isForGoal(turn) && this.#advance(turn, outcome, result))
+    parts.turns.on('recall', (chat, seq) => {
+      for (const goal of parts.records.list(chat)) if (goal.askedAt === seq) this.clear(goal)
+    })
   }
 
-  begin(asker: Commission, text: string): void {
+  begin(asker: Commission & Pick<Goal, 'askedAt'>, text: string): void {
     this.#goOn({ ...asker, text, todos: [], state: 'working', requestId: null, steps: 0, tokens: 0, toldAt: 0 })
   }
 
@@ -93,7 +96,9 @@ export class Goals {
     const goal = records.of(requestId)
     if (!goal) return
     const reply = result?.text ?? ''
-    if (outcome !== 'answered') this.#breakOff(goal, pauseAfter(outcome))
+    // A model that reaches for its tools, or says nothing, has written no plan. The goal can do without one.
+    const skippedPlan = !goal.todos.length && (outcome === 'notice: limit' || outcome === 'notice: empty')
+    if (outcome !== 'answered' && !skippedPlan) this.#breakOff(goal, pauseAfter(outcome))
     else if (goal.state === 'blocked') this.#breakOff(goal, 'blocked', reply)
     else if (origin === 'report') records.save({ ...goal, state: 'done', requestId: null })
     else this.#takeStep(goal, reply)

@@ -10,6 +10,7 @@ export const goalSchema: Schema = {
        chat INTEGER NOT NULL,
        userId TEXT NOT NULL,
        userName TEXT NOT NULL,
+       askedAt INTEGER NOT NULL, -- the command's seq
        text TEXT NOT NULL,
        todos TEXT NOT NULL, -- JSON
        state TEXT NOT NULL,
@@ -35,6 +36,8 @@ export type Pause = 'steps' | 'tokens' | 'budget' | 'failed' | 'stopped' | 'bloc
 
 /** Each person has one in a chat at most. */
 export interface Goal extends Commission {
+  /** The command's place in the history. */
+  askedAt: number
   text: string
   /** None until the plan is made. */
   todos: Todo[]
@@ -72,7 +75,7 @@ export class GoalRecords {
 
   save(goal: Goal): void {
     this.#store.write(
-      'REPLACE INTO goals VALUES (@chat, @userId, @userName, @text, @todos, @state, @requestId, @steps, @tokens, @toldAt)',
+      'REPLACE INTO goals VALUES (@chat, @userId, @userName, @askedAt, @text, @todos, @state, @requestId, @steps, @tokens, @toldAt)',
       { ...goal, chat: goal.chat.id, todos: JSON.stringify(goal.todos) },
     )
   }

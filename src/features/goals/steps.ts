@@ -21,7 +21,7 @@ const toTodos = (texts: string[]): Todo[] => texts.map((text) => ({ text: oneLin
 /** The items of the reply's lists. With no list, the goal is its own only step. */
 export function readPlan({ text: goal }: Goal, reply: string): Todo[] {
   const lists = marked()
-    .lexer(reply.replace(/^(\s*\d+)[、．）]\s*/gm, '$1. '))
+    .lexer(reply.replace(/^```.*/gm, '').replace(/^(\s*\d+)[、．）]\s*/gm, '$1. '))
     .filter(({ type }) => type === 'list')
   const items = (lists as Tokens.List[])
     .flatMap(({ items }) => items.map(({ text }) => text))

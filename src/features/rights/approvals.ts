@@ -19,6 +19,7 @@ export const approvalSchema: Schema = {
        args TEXT NOT NULL,
        fingerprint TEXT NOT NULL,
        expiresAt INTEGER NOT NULL,
+       isShown INTEGER NOT NULL,
        ending TEXT
      ) STRICT`,
   ],
@@ -39,6 +40,8 @@ export interface Approval {
   fingerprint: string
   /** Once it is approved, the time by which it must have begun. */
   expiresAt: number
+  /** False while the request is still with the output checks. */
+  isShown: boolean
   /** Null while it waits. */
   ending: Ending | null
 }
@@ -61,13 +64,22 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     super()
     this.setMaxListeners(0)
     this.#parts = parts
-    for (const row of parts.store.all<Omit<Approval, 'chat'> & { chat: number }>('SELECT * FROM approvals'))
-      this.#keep({ ...row, chat: parts.chats.byId(row.chat) })
+    // Their turns will ask again.
+    parts.store.writeOrKeep('DELETE FROM approvals WHERE NOT isShown')
+    for (const row of parts.store.all<Omit<Approval, 'chat'> & { chat: number }>(
+      'SELECT * FROM approvals WHERE isShown',
+    ))
+      this.#keep({ ...row, chat: parts.chats.byId(row.chat), isShown: true })
   }
 
   /** Oldest first. */
   waiting(): Approval[] {
-    return [...this.#open.keys()].filter(({ ending }) => !ending)
+    return [...this.#open.keys()].filter(({ ending, isShown }) => isShown && !ending)
+  }
+
+  /** With those that are about to be shown. */
+  undecidedIn(chat: Chat): Approval[] {
+    return [...this.#open.keys()].filter((one) => one.chat === chat && !one.ending)
   }
 
   /** The audit log, newest first. */
@@ -84,28 +96,35 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     return !isLate
   }
 
-  find(requestId: string, call: number): Approval | undefined {
-    return [...this.#open.keys()].find((one) => one.requestId === requestId && one.call === call)
+  /** Those that a turn has yet to act on. */
+  of(requestId: string): Approval[] {
+    return [...this.#open.keys()].filter((one) => one.requestId === requestId)
   }
 
-  add(fields: Omit<Approval, 'id' | 'expiresAt' | 'ending'>): Approval {
+  add(fields: Omit<Approval, 'id' | 'expiresAt' | 'isShown' | 'ending'>): Approval {
     const { store, clock, lifetimeMs } = this.#parts
     const expiresAt = clock.now() + lifetimeMs
     const id = store.insert(
-      'INSERT INTO approvals VALUES (NULL, @requestId, @call, @chat, @userId, @userName, @tool, @args, @fingerprint, @expiresAt, NULL)',
+      'INSERT INTO approvals VALUES (NULL, @requestId, @call, @chat, @userId, @userName, @tool, @args, @fingerprint, @expiresAt, 0, NULL)',
       { ...fields, chat: fields.chat.id, expiresAt },
     )
-    const approval = { ...fields, id, expiresAt, ending: null }
+    const approval = { ...fields, id, expiresAt, isShown: false, ending: null }
     this.#keep(approval)
-    this.emit('change')
     return approval
   }
 
-  /** Takes back one that nobody was shown. */
+  /** From now on it can be answered. Call it as its request is queued, so that both are stored together. */
+  markShown(approval: Approval): void {
+    this.#parts.store.writeOrKeep('UPDATE approvals SET isShown = 1 WHERE id = ?', approval.id)
+    approval.isShown = true
+    this.emit('change')
+  }
+
+  /** For one that is used up, or that nobody was shown. */
   discard(approval: Approval): void {
     this.#open.get(approval)?.()
     this.#open.delete(approval)
-    this.#parts.store.write('DELETE FROM approvals WHERE id = ?', approval.id)
+    this.#parts.store.writeOrKeep('DELETE FROM approvals WHERE id = ?', approval.id)
     this.emit('change')
   }
 
@@ -127,9 +146,8 @@ export class Approvals extends EventEmitter<{ change: [] }> {
 
   /** Their turn has ended. */
   forget(requestId: string): void {
-    for (const approval of this.#open.keys()) {
-      if (approval.requestId !== requestId) continue
-      if (!approval.ending) this.end(approval, 'withdrawn')
+    for (const approval of this.of(requestId)) {
+      if (approval.isShown && !approval.ending) this.end(approval, 'withdrawn')
       this.discard(approval)
     }
   }

@@ -1,3 +1,4 @@
+import { splitList } from '../../config/fields.ts'
 import { isDirect } from '../../history/chats.ts'
 import { oneLine } from '../../text/clip.ts'
 import type { Speak } from '../../text/strings.ts'
@@ -28,10 +29,11 @@ export function approveCommands(approvals: Approvals, speak: Speak<RightsWord>):
   const answer = (ending: 'approved' | 'denied') => (caller: Caller, words: string[]) => {
     if (caller.role !== 'superuser') return speak('superusersOnly')
     const here = approvals.waiting().filter(({ chat }) => chat === caller.chat)
-    const ids = words.length ? words : here.length === 1 ? here.map(({ id }) => String(id)) : []
+    const named = splitList(words.join(',').normalize('NFKC'))
+    const ids = named.length ? named : here.length === 1 ? here.map(({ id }) => String(id)) : []
     const by = signatureOf(caller.chat, caller.message)
     const replies = ids.slice(0, MOST_LISTED).map((word) => {
-      const id = Number(word.normalize('NFKC').replace(/^#/, ''))
+      const id = Number(/^#?(\d+)[.。!]?$/.exec(word)?.[1])
       return approvals.decide(id, ending, by)
         ? speak('answered', { id, ending: speak(ending) })
         : speak('notWaiting', { id: oneLine(word, 20) })

@@ -61,7 +61,15 @@ export class Review {
 
   /** The call's approval, if one was asked for. */
   of({ about }: Work, { number }: IntendedCall): Approval | undefined {
-    return this.#parts.approvals.find(about.requestId, number)
+    return this.#parts.approvals.of(about.requestId).find(({ call }) => call === number)
+  }
+
+  /** Throws `Waiting` until one of a turn's requests is answered. Just after a start its tool may not be up yet. */
+  holdBack({ about }: Work): void {
+    const { approvals } = this.#parts
+    const own = approvals.of(about.requestId)
+    if (own.length && own.every(({ ending }) => !ending))
+      throw new Waiting(Promise.race(own.map((approval) => approvals.ended(approval))))
   }
 
   /** Gives the reason why the call may not run, or nothing if it may. Throws `Waiting` until that is settled. */
@@ -73,6 +81,7 @@ export class Review {
       else if (clock.now() >= approval.expiresAt) approvals.end(approval, 'expired')
     }
     if (!approval.ending) throw new Waiting(approvals.ended(approval))
+    approvals.discard(approval)
     return OBJECTIONS[approval.ending]
   }
 
@@ -88,7 +97,7 @@ export class Review {
     if (misfit) return `the arguments don't fit the tool: ${z.prettifyError(misfit)}`
     if (args.length > MOST_ARGUMENT_CHARACTERS)
       return `a superuser must read the arguments, so they may have ${MOST_ARGUMENT_CHARACTERS} characters at most.`
-    const here = approvals.waiting().filter((other) => other.chat === chat)
+    const here = approvals.undecidedIn(chat)
     if (
       here.length >= MOST_WAITING.chat ||
       here.filter((other) => other.userId === userId).length >= MOST_WAITING.person
@@ -104,6 +113,7 @@ export class Review {
     })
     if (!(await this.#show(work, approval))) {
       approvals.discard(approval)
+      work.signal.throwIfAborted()
       return "the arguments can't be shown in this chat as they are, so nobody can approve them."
     }
     // What was said stays in its chat until a superuser asks to see it.
@@ -113,8 +123,8 @@ export class Review {
   }
 
   /** Gives false if an output check blocks the request, or rewrites its arguments. */
-  #show({ about, span }: Work, approval: Approval): Promise<boolean> {
-    const { guardrails, outbox, clock, speak } = this.#parts
+  #show({ about, span, signal }: Work, approval: Approval): Promise<boolean> {
+    const { approvals, guardrails, outbox, clock, speak } = this.#parts
     const minutes = Math.ceil((approval.expiresAt - clock.now()) / 60_000)
     const lines = [
       describeApproval(speak, approval),
@@ -124,8 +134,10 @@ export class Review {
     return guardrails
       .send({ ...about, span }, lines.join('\n'), (checked) => {
         const isExact = toElements(checked).some(({ attrs }) => attrs.content?.includes(approval.args))
-        if (isExact) outbox.enqueue(about.chat, checked, { kind: 'notice' })
-        return isExact
+        if (!isExact || signal.aborted) return false
+        outbox.enqueue(about.chat, checked, { kind: 'notice' })
+        approvals.markShown(approval)
+        return true
       })
       .catch(() => false)
   }

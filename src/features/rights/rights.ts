@@ -28,7 +28,9 @@ export class Rights implements TurnRights {
     this.#roles = roles
   }
 
-  refresh({ about: { chat, userId, origin, hasWaited } }: Work): Promise<void> | undefined {
+  admit(work: Work): Promise<void> | undefined {
+    const { chat, userId, origin, hasWaited } = work.about
+    this.#review.holdBack(work)
     return hasWaited || origin === 'goal' ? this.#roles.refresh(chat, userId) : undefined
   }
 
