@@ -11,7 +11,8 @@ const MOST_KEPT_WRITES = 20_000
 const CAUSES: [code: RegExp, cause: string][] = [
   [/^SQLITE_BUSY/, 'another program has locked the database'],
   [/^SQLITE_FULL/, 'the disk is full'],
-  [/^SQLITE_(IOERR|READONLY|CANTOPEN)/, 'the disk is full, over its quota, read-only or failing'],
+  [/^SQLITE_IOERR/, 'the disk is full, over its quota or failing'],
+  [/^SQLITE_READONLY/, 'the file or its disk is read-only'],
 ]
 
 /** The database takes no writes for now, for a cause outside the bot. */
@@ -152,4 +153,5 @@ export class Batch extends EventEmitter<{ stalled: [StorageFault]; recovered: []
   }
 }
 
-const causeOf = (error: unknown) => CAUSES.find(([code]) => code.test(Object(error).code))?.[1]
+/** In the operator's words, for an error of SQLite's that comes from outside the bot. */
+export const causeOf = (error: unknown) => CAUSES.find(([code]) => code.test(Object(error).code))?.[1]

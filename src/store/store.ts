@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
-import { Batch, type StorageFault } from './batch.ts'
+import { Batch, causeOf, type StorageFault } from './batch.ts'
 import { lockDataFolder } from './lock.ts'
 import { migrate, type Schema } from './migrate.ts'
 import { Reader } from './reader.ts'
@@ -46,7 +46,9 @@ export class Store {
     } catch (error) {
       db?.close()
       unlock?.()
-      throw error instanceof SetupError ? error : new SetupError(`Can't open ${file}: ${messageOf(error)}`)
+      throw error instanceof SetupError
+        ? error
+        : new SetupError(`Can't open ${file}: ${causeOf(error) ?? messageOf(error)}`)
     }
     this.#db = db
     this.#unlock = unlock
