@@ -21,6 +21,8 @@ test('takes what waited at the start, after a failed login, and keeps topics and
     peer.mention('waited')
   })
   await expect.poll(() => telegram.texts).toEqual(['waited'])
+  // By someone else, since what an asker adds before the reply is out joins their question.
+  telegram.post('/tools@another_bot', { user: 12 })
   const replayed = telegram.mention('general', { thread: 1 })
   telegram.emit(replayed)
   telegram.mention('chain', { message_thread_id: 3 })
@@ -29,7 +31,6 @@ test('takes what waited at the start, after a failed login, and keeps topics and
     thread: 5,
     reply_to_message: { message_id: 5, from: telegram.self, forum_topic_created: {} },
   })
-  telegram.post('/tools@another_bot')
   await expect.poll(() => telegram.sent.length).toBe(5)
   expect(
     Object.fromEntries(telegram.sent.map(({ text, chat, thread }) => [text, `${chat.slice(-2)} ${thread}`])),
