@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
-import type { Universal as Protocol } from 'koishi'
+import type { ForkScope, Universal as Protocol } from 'koishi'
 import { Bot, type Context, type h, MessageEncoder, Universal } from '../sdk/koishi.ts'
 import { asRoles } from './role-need.ts'
 
@@ -87,5 +87,23 @@ export class LocalBot extends Bot<Context, LocalOptions> {
     return group === undefined
       ? { channel: { id: `private:${userId}`, type: Universal.Channel.Type.DIRECT } }
       : { channel: { id: group, type: Universal.Channel.Type.TEXT }, guild: { id: group } }
+  }
+}
+
+/** Brings a `LocalBot` into an app: `connect` goes among its connectors, and `bot` is online once that has run. */
+export class LocalPlatform {
+  bot!: LocalBot
+  readonly #options: LocalOptions
+
+  constructor(options: LocalOptions) {
+    this.#options = options
+  }
+
+  readonly connect = async (koishi: Context): Promise<ForkScope> => {
+    const fork = koishi.plugin((scope: Context) => {
+      this.bot = new LocalBot(scope, this.#options)
+    })
+    await this.bot.start()
+    return fork
   }
 }

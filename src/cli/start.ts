@@ -54,7 +54,7 @@ async function serve(run: Run): Promise<Ending> {
   if (!hasPlatforms || settings.ADAPTERS.includes(TERMINAL)) {
     run.screen ??= await openScreen(chat?.screen ?? 'flowing', settings.DATA_DIR)
     settings.SUPERUSERS = [...settings.SUPERUSERS, `${TERMINAL}:${OPERATOR.id}`]
-    connectors.push(room.connect)
+    connectors.push(room.platform.connect)
   } else {
     await run.screen?.close()
     run.screen = undefined

@@ -3,11 +3,10 @@ import { type BaseMessageLike, coerceMessageLikeToMessage } from '@langchain/cor
 import type { AgentResult, ToolCallRecord } from '../agent/run.ts'
 import { type App, startApp } from '../app.ts'
 import { connectorsFor } from '../chat/connect.ts'
-import { LocalBot, type LocalMessage } from '../chat/local-bot.ts'
+import { type LocalMessage, LocalPlatform } from '../chat/local-bot.ts'
 import type { Host } from '../host.ts'
 import type { ToolDefinition } from '../models/models.ts'
 import type { PluginOptions } from '../plugin.ts'
-import type { Context } from '../sdk/koishi.ts'
 import type { InProcessServer, McpOptions } from '../sdk/mcp.ts'
 import type { FolderExports } from '../toolbox/exports.ts'
 import { describeProblem } from '../toolbox/problem.ts'
@@ -62,19 +61,11 @@ export class ChimeinBot {
   /** Opens the data folder, loads the folders, and joins the platforms in `ADAPTERS`. Rejects with all undone. */
   async start(): Promise<void> {
     const { settings, environment } = this.#options
-    let own!: LocalBot
-    const connectOwn = (koishi: Context) =>
-      koishi.plugin((scope: Context) => {
-        own = new LocalBot(scope, { platform: PLATFORM, name: settings.BOT_NAME, show: this.#onMessage })
-      })
-    this.#app = await startApp(
-      this.#options,
-      [connectOwn, ...(await connectorsFor(settings, environment))],
-      this.#folders,
-    )
+    const own = new LocalPlatform({ platform: PLATFORM, name: settings.BOT_NAME, show: this.#onMessage })
+    const connectors = [own.connect, ...(await connectorsFor(settings, environment))]
+    this.#app = await startApp(this.#options, connectors, this.#folders)
     try {
       for (const name of this.#folders.keys()) this.#checkLoaded(name)
-      await own.start()
     } catch (error) {
       await this.stop()
       throw error

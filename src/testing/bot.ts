@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { type App, startApp } from '../app.ts'
-import { LocalBot } from '../chat/local-bot.ts'
+import { type LocalBot, LocalPlatform } from '../chat/local-bot.ts'
 import { type Env, Environment } from '../config/environment.ts'
 import { parseSettings } from '../config/settings.ts'
-import { type Context, Logger, Universal } from '../sdk/koishi.ts'
+import { Logger, Universal } from '../sdk/koishi.ts'
 import { type Profile, readSent, type SentMessage, type Stage, TestMember } from './chat.ts'
 import { TestClock } from './clock.ts'
 import { ScriptedModel } from './model.ts'
@@ -111,20 +111,14 @@ export class TestBot implements Stage {
     const environment = new Environment(this.#env)
     const settings = parseSettings(environment.values)
     const model = settings.MODEL_NAME || settings.MODEL_PROVIDER ? undefined : this.model
-    let platform!: LocalBot
-    const connect = (koishi: Context) =>
-      koishi.plugin((scope: Context) => {
-        platform = new LocalBot(scope, {
-          platform: PLATFORM,
-          name: settings.BOT_NAME,
-          show: (message) => this.#receive(readSent(message)),
-        })
-      })
-    const app = await startApp({ settings, environment, clock: this.clock, model, listens: settings.CONSOLE }, [
-      connect,
-    ])
-    await platform.start()
-    this.#running = { app, platform, environment }
+    const local = new LocalPlatform({
+      platform: PLATFORM,
+      name: settings.BOT_NAME,
+      show: (message) => this.#receive(readSent(message)),
+    })
+    const options = { settings, environment, clock: this.clock, model, listens: settings.CONSOLE }
+    const app = await startApp(options, [local.connect])
+    this.#running = { app, platform: local.bot, environment }
   }
 
   /** Stops the host at once, and keeps its data for `start`. Running turns and jobs are cut off. */

@@ -1,11 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import type { ForkScope } from 'koishi'
-import { LocalBot, type LocalMessage, type LocalPost } from '../../chat/local-bot.ts'
+import { LocalBot, type LocalMessage, LocalPlatform, type LocalPost } from '../../chat/local-bot.ts'
 import { readable } from '../../chat/readable.ts'
 import type { Settings } from '../../config/schema.ts'
 import type { Place } from '../../history/chats.ts'
-import { type Context, h } from '../../sdk/koishi.ts'
+import { h } from '../../sdk/koishi.ts'
 import type { Entry } from './screen.ts'
 
 export const TERMINAL = 'terminal'
@@ -20,20 +19,14 @@ export class Room {
   user = OPERATOR
   /** Absent in a direct chat. */
   group: string | undefined = FIRST_GROUP
-  bot?: LocalBot
+  readonly platform: LocalPlatform
   readonly #settings: Settings
   readonly #show: (entry: Entry) => void
 
   constructor(settings: Settings, show: (entry: Entry) => void) {
     this.#settings = settings
     this.#show = show
-  }
-
-  readonly connect = (koishi: Context): ForkScope => {
-    const options = { platform: TERMINAL, name: this.#settings.BOT_NAME, show: this.#receive }
-    return koishi.plugin((scope: Context) => {
-      this.bot = new LocalBot(scope, options)
-    })
+    this.platform = new LocalPlatform({ platform: TERMINAL, name: settings.BOT_NAME, show: this.#receive })
   }
 
   get place(): Place {
@@ -49,7 +42,7 @@ export class Room {
 
   async post(text: string, isForBot = true): Promise<void> {
     const elements = isForBot && this.group ? [h.at(LocalBot.ID), h.text(` ${text}`)] : [h.text(text)]
-    if (text) await this.bot?.post({ group: this.group, user: this.user, elements })
+    if (text) await this.platform.bot.post({ group: this.group, user: this.user, elements })
   }
 
   readonly #receive = ({ id, channelId, elements }: LocalMessage): void => {

@@ -44,8 +44,7 @@ export class Terminal {
 
   /** Piped lines wait for the answer to the one before. */
   async converse(): Promise<Ending> {
-    const { host, room, screen, settings, isScratch } = this.#parts
-    await room.bot?.start()
+    const { host, screen, settings, isScratch } = this.#parts
     if (screen.isLive) screen.view = await this.#view()
     if (process.stdin.isTTY) this.#note(this.#speak('welcome', { name: settings.BOT_NAME }))
     if (isScratch && process.stdin.isTTY) this.#note(this.#speak('scratch'))

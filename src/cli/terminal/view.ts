@@ -26,7 +26,7 @@ interface Parts extends Pick<View, 'underWay' | 'mayKeep'> {
 function completionsOf({ host, room, settings, speak, locale, own }: Parts): Completion[] {
   const command = (name: string, about = '') => ({ line: settings.COMMAND_PREFIX + name, about })
   const { agents, approvals } = host.parts
-  const shared = inLocale(locale(), () => (room.bot ? listCommands(room.bot.ctx, locale()) : []))
+  const shared = inLocale(locale(), () => listCommands(room.platform.bot.ctx, locale()))
   return [
     ...shared.map(({ name, about }) => command(name, about)),
     ...own(),

@@ -1,9 +1,9 @@
 import { startApp } from '../../app.ts'
-import { LocalBot } from '../../chat/local-bot.ts'
+import { LocalBot, LocalPlatform } from '../../chat/local-bot.ts'
 import type { Environment } from '../../config/environment.ts'
 import { parseSettings } from '../../config/settings.ts'
 import type { ToolBundle } from '../../sdk/folder.ts'
-import { type Context, h } from '../../sdk/koishi.ts'
+import { h } from '../../sdk/koishi.ts'
 import { ScriptedModel } from '../../testing/model.ts'
 import { checkBundle, type FolderExports } from '../../toolbox/exports.ts'
 import type { Problem } from '../../toolbox/problem.ts'
@@ -38,12 +38,8 @@ export async function tryFolder(
     DATA_DIR: dataDir,
     SUPERUSERS: `${PLATFORM}:${ASKER.id}`,
   })
-  let platform!: LocalBot
-  const connect = (koishi: Context) =>
-    koishi.plugin((scope: Context) => {
-      platform = new LocalBot(scope, { platform: PLATFORM, name: settings.BOT_NAME, show() {} })
-    })
-  const { host, stop } = await startApp({ settings, environment, model: new ScriptedModel() }, [connect])
+  const local = new LocalPlatform({ platform: PLATFORM, name: settings.BOT_NAME, show() {} })
+  const { host, stop } = await startApp({ settings, environment, model: new ScriptedModel() }, [local.connect])
 
   // The host keeps only an error's message, and no bundle, so both are noted on their way there.
   let built: unknown
@@ -66,8 +62,7 @@ export async function tryFolder(
   try {
     const { toolbox } = host.parts
     await toolbox.register(name, watched)
-    await platform.start()
-    await platform.post({ group: PLATFORM, user: ASKER, elements: [h.at(LocalBot.ID), h.text(' hello')] })
+    await local.bot.post({ group: PLATFORM, user: ASKER, elements: [h.at(LocalBot.ID), h.text(' hello')] })
     await host.answered()
     const problem = toolbox.find(name)?.problem ?? toolbox.states()[0]?.loadProblem
     if (problem) return { problem, place }
