@@ -1,5 +1,7 @@
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`
-const WORD_CHARACTER = String.raw`(?!${UNSPACED})[\p{L}\p{N}\p{M}_]`
+/** The scripts that put no spaces between words, for the inside of a character class. */
+export const UNSPACED_SCRIPTS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
+
+const WORD_CHARACTER = String.raw`(?![${UNSPACED_SCRIPTS}])[\p{L}\p{N}\p{M}_]`
 
 /** Not between two letters of a script that has spaces. */
 const WORD_EDGE = `(?:(?<!${WORD_CHARACTER})|(?!${WORD_CHARACTER}))`

@@ -1,11 +1,12 @@
 import { stem } from 'porter2'
 import QuickLRU from 'quick-lru'
+import { UNSPACED_SCRIPTS } from '../../text/words.ts'
 import { plainForm } from './english.ts'
 
 const LONGEST_WORD = 40
 
 // Korean has spaces, but joins its particles to the word.
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
+const UNSPACED = String.raw`${UNSPACED_SCRIPTS}ー\p{sc=Hangul}`
 const LETTER = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}\ufe0f]]`
 const RUN = new RegExp(String.raw`([${UNSPACED}]+)|${LETTER}+(?:'${LETTER}+)*|\p{Extended_Pictographic}`, 'gv')
 const ACCENTS = /(?<=[a-z])\p{M}+/gu
