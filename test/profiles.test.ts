@@ -34,6 +34,15 @@ describe('settings', () => {
     await expect(startBotWithModels({ ...main, ...env })).rejects.toThrow(complaint)
   })
 
+  test.each([
+    [{ MODEL_X_NAME: 'x', MODEL_X_BASE_URL: 'ftp://me:long-password@127.0.0.1' }, /^MODEL_X_BASE_URL must be/],
+    [{ MODEL_PROXY: 'ftp://me:passwd@127.0.0.1' }, /^MODEL_PROXY must be/],
+  ])('the complaint about %j shows no password', async (env, complaint) => {
+    const { message } = await startBotWithModels({ ...main, ...env }).catch((error) => error)
+    expect(message).toMatch(complaint)
+    expect(message).not.toContain('passw')
+  })
+
   test("a profile's misspelt key gets a warning", async () => {
     const bot = await startBotWithModels({ ...main, MODEL_X_NAME: 'x', MODEL_X_MAX_TOKEN: '5' })
     expect(bot.log.join()).toContain('MODEL_X_MAX_TOKEN is not a setting. Did you mean MODEL_X_MAX_TOKENS?')

@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events'
-import { createRedactor } from './secrets.ts'
+import { createRedactor, secretsIn } from './secrets.ts'
 
 export type Env = Record<string, string | undefined>
 
 /** The current values of all settings, the folders' too. It emits `change` when they are replaced. */
 export class Environment extends EventEmitter<{ change: [] }> {
   values: Env = {}
-  readonly #secretsSeen: Env[] = []
-  readonly #hidden = new Set<string>()
+  /** It only grows: a key that was taken out of .env is still in use until the restart. */
+  readonly #secrets = new Set<string>()
   #redact = (text: string) => text
 
   constructor(values: Env) {
@@ -19,22 +19,26 @@ export class Environment extends EventEmitter<{ change: [] }> {
   replace(values: Env): void {
     const entries = Object.entries(values).map(([name, value]) => [name, value?.trim()])
     this.values = Object.fromEntries(entries.filter(([, value]) => value))
-    // A key that was taken out of .env is still in use until the restart.
-    this.#secretsSeen.push(this.values)
-    this.#redact = createRedactor(this.#secretsSeen)
+    this.#addSecrets(secretsIn(this.values))
     this.emit('change')
   }
 
   /** Has `redact` hide secrets that no setting's name gives away, as they read in JSON and in a URL too. */
   hide(secrets: string[]): void {
-    for (const secret of secrets.filter((secret) => secret && !this.#hidden.has(secret))) {
-      this.#hidden.add(secret)
-      const forms = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]
-      this.#secretsSeen.push(...forms.map((SECRET) => ({ SECRET })))
-      this.#redact = createRedactor(this.#secretsSeen)
-    }
+    this.#addSecrets(
+      secrets.flatMap((secret) => [
+        secret,
+        JSON.stringify(secret).slice(1, -1),
+        encodeURIComponent(secret.toWellFormed()),
+      ]),
+    )
   }
 
   /** Hides the value of every secret setting. */
   readonly redact = (text: string): string => this.#redact(text)
+
+  #addSecrets(secrets: string[]): void {
+    for (const secret of secrets) this.#secrets.add(secret)
+    this.#redact = createRedactor(this.#secrets)
+  }
 }

@@ -1,3 +1,5 @@
+import { hash, timingSafeEqual } from 'node:crypto'
+
 // Shorter values are placeholders such as "ollama", and hiding them would garble ordinary words.
 const SHORTEST_SECRET = 8
 
@@ -5,12 +7,17 @@ export const isSecretName = (name: string): boolean => /(^|_)((API)?KEY|TOKEN|SE
 
 const passwordInUrl = (value: string) => /^(?:\w+:\/\/)?[^/:@]*:([^/]+)@/.exec(value)?.[1]
 
-export function createRedactor(sources: Record<string, string | undefined>[]): (text: string) => string {
-  const candidates = sources
-    .flatMap((values) => Object.entries(values))
-    .map(([name, value = '']) => (isSecretName(name) ? value : (passwordInUrl(value) ?? '')))
-  const secrets = [...new Set(candidates)]
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
+/** The values of secret settings, and the passwords in any other's address. */
+export const secretsIn = (values: Record<string, string | undefined>): string[] =>
+  Object.entries(values).flatMap(([name, value = '']) => (isSecretName(name) ? value : (passwordInUrl(value) ?? [])))
+
+export function createRedactor(secrets: Iterable<string>): (text: string) => string {
+  const longestFirst = [...secrets]
+    .filter(({ length }) => length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length)
-  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
 }
+
+/** Compares in constant time. */
+export const isSecret = (given: string, secret: string): boolean =>
+  timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', secret, 'buffer'))

@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http'
-import { listenerOf } from '../chat/web-server.ts'
+import { listenerOf } from '../chat/listener.ts'
 import { RecentPrompts } from '../features/tracing/recent-prompts.ts'
 import { messageOf } from '../text/errors.ts'
 import { sendHealth } from './health.ts'

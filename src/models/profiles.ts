@@ -1,10 +1,8 @@
 import { z } from 'zod'
 import type { Env } from '../config/environment.ts'
-import { fieldNotes } from '../config/fields.ts'
 import type { Settings } from '../config/schema.ts'
-import { isSecretName } from '../config/secrets.ts'
 import { profileFields } from '../config/sections/models.ts'
-import { complaint, misspellings, SETTING_NAMES } from '../config/settings.ts'
+import { complaint, misspellings, parseFields, SETTING_NAMES } from '../config/settings.ts'
 import type { ModelProfile } from '../sdk/models.ts'
 import { SetupError } from '../text/errors.ts'
 import { OFFLINE, PRESETS } from './presets.ts'
@@ -31,10 +29,8 @@ const prefixOf = (id: string) => `MODEL_${id.toUpperCase()}_`
 /** A profile's own name for one of the main model's settings. */
 export const settingOf = (id: string, key: Key): string => (id === MAIN ? key : key.replace('MODEL_', prefixOf(id)))
 
-export function profileComplaint(id: string, key: Key, problem: string): string {
-  const name = settingOf(id, key)
-  return `${name} ${problem}. Example: ${name}=${fieldNotes.get(profileFields[key])?.example}`
-}
+export const profileComplaint = (id: string, key: Key, problem: string): string =>
+  complaint(key, problem, settingOf(id, key))
 
 const dynamicNames = (env: Env) =>
   Object.keys(env).filter((name) => name.startsWith('MODEL_') && !(SETTING_NAMES as string[]).includes(name))
@@ -56,17 +52,8 @@ export function profileWarnings(env: Env): string[] {
     .map((name) => misspellings([name], known)[0] ?? `${name} is not a setting of a model profile.`)
 }
 
-function parseValues(id: string, env: Env): Values {
-  const written = Object.fromEntries(KEYS.map((key) => [key, env[settingOf(id, key)]]))
-  const { data, error } = z.object(profileFields).safeParse(written)
-  if (data) return data
-  const lines = error.issues.map(({ path, message }) => {
-    const key = path[0] as Key
-    const mayHoldSecret = isSecretName(key) || key === 'MODEL_PROXY'
-    return profileComplaint(id, key, mayHoldSecret ? message : `${message}, but is "${written[key]}"`)
-  })
-  throw new SetupError([...new Set(lines)].join('\n'))
-}
+const parseValues = (id: string, env: Env): Values =>
+  parseFields(z.object(profileFields), env, (key) => settingOf(id, key as Key))
 
 /** A key and its address only ever travel together. */
 function connectionOf(id: string, values: Values, main: Profile | undefined) {

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http'
-import { isSecret, type WebServer } from '../web-server.ts'
+import { isSecret } from '../../config/secrets.ts'
+import type { WebServer } from '../web-server.ts'
 import type { OneBotAccount, OneBotOptions } from './account.ts'
 
 /** The HTTP status and reason with which to turn a client away, if any. */

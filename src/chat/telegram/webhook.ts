@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
-import { isSecret, type WebServer } from '../web-server.ts'
+import { isSecret } from '../../config/secrets.ts'
+import type { WebServer } from '../web-server.ts'
 import type { TelegramAccount, TelegramOptions } from './account.ts'
 import { callApi } from './api.ts'
 

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { isSecret } from '../../chat/web-server.ts'
 import { isLoopback } from '../../config/proxy.ts'
 import type { Settings } from '../../config/schema.ts'
+import { isSecret } from '../../config/secrets.ts'
 import { Rejected } from './desk.ts'
 
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip']
