@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Locale } from '../sdk/context.ts'
 
 export interface FieldNotes {
   /** One or two sentences for the settings reference. */
@@ -39,10 +40,20 @@ export function whole(least: number, most = Number.MAX_SAFE_INTEGER) {
   return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error })
 }
 
-export function fraction() {
-  const error = 'must be a number from 0 to 1'
-  return z.coerce.number({ error }).min(0, { error }).max(1, { error })
+export function decimal(most?: number) {
+  const error = `must be a number from 0 ${most ? `to ${most}` : 'up'}`
+  return z.coerce
+    .number({ error })
+    .min(0, { error })
+    .max(most ?? Number.MAX_VALUE, { error })
 }
+
+/** A key or a token, which goes into a header or an address. */
+export const credential = () =>
+  z
+    .string()
+    .regex(/^[!-~]+$/, { error: 'must be ASCII with no spaces' })
+    .optional()
 
 export const httpUrl = () => z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// address' })
 
@@ -62,3 +73,9 @@ export const timeZone = () =>
       return z.NEVER
     }
   })
+
+/** Takes the spellings that systems use too: `en_US.UTF-8`, `zh`, `zh_cn`. */
+export const locale = z
+  .string()
+  .regex(/^(en([-_]\w+)?|zh([-_](cn|hans))?)(\.[\w-]+)?$/i, { error: 'must be en or zh-CN' })
+  .transform((name): Locale => (/^zh/i.test(name) ? 'zh-CN' : 'en'))

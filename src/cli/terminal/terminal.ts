@@ -1,5 +1,6 @@
 import type { Environment } from '../../config/environment.ts'
-import { locale as localeField, type Settings } from '../../config/schema.ts'
+import { locale as localeField } from '../../config/fields.ts'
+import type { Settings } from '../../config/schema.ts'
 import type { Chat } from '../../history/chats.ts'
 import type { Host } from '../../host.ts'
 import type { Locale } from '../../sdk/context.ts'

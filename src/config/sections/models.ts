@@ -1,14 +1,6 @@
 import { z } from 'zod'
-import { boolean, field, httpUrl, list, whole } from '../fields.ts'
+import { boolean, credential, decimal, field, httpUrl, list, whole } from '../fields.ts'
 import { parseProxy } from '../proxy.ts'
-
-function number(most?: number) {
-  const error = `must be a number from 0 ${most ? `to ${most}` : 'up'}`
-  return z.coerce
-    .number({ error })
-    .min(0, { error })
-    .max(most ?? Number.MAX_VALUE, { error })
-}
 
 const jsonObject = () =>
   z
@@ -36,15 +28,9 @@ export const profileFields = {
     example: 'https://api.deepseek.com/v1',
     fallback: "the provider's",
   }),
-  MODEL_API_KEY: field(
-    z
-      .string()
-      .regex(/^[!-~]+$/, { error: 'must be ASCII with no spaces' })
-      .optional(),
-    { about: 'A local server may need none.', example: 'sk-...' },
-  ),
+  MODEL_API_KEY: field(credential(), { about: 'A local server may need none.', example: 'sk-...' }),
   MODEL_NAME: field(z.string().optional(), { about: "The vendor's name for the model.", example: 'deepseek-chat' }),
-  MODEL_TEMPERATURE: field(number(2).optional(), { about: 'From 0 to 2.', example: '0.8', fallback: "the vendor's" }),
+  MODEL_TEMPERATURE: field(decimal(2).optional(), { about: 'From 0 to 2.', example: '0.8', fallback: "the vendor's" }),
   MODEL_MAX_TOKENS: field(whole(0).default(4096), {
     about: 'The cap on one answer, thinking included; 0 leaves it to the vendor.',
     example: '4096',
@@ -63,16 +49,16 @@ export const profileFields = {
     { about: "This model's own proxy.", example: 'http://127.0.0.1:7890', fallback: '`HTTPS_PROXY`' },
   ),
   MODEL_TIMEOUT_SECONDS: field(whole(1, 86_400).default(120), { about: 'The limit for one request.', example: '120' }),
-  MODEL_INPUT_PRICE: field(number().optional(), {
+  MODEL_INPUT_PRICE: field(decimal().optional(), {
     about: 'The price of a million input tokens. Use one currency for all prices.',
     example: '2',
   }),
-  MODEL_CACHED_PRICE: field(number().optional(), {
+  MODEL_CACHED_PRICE: field(decimal().optional(), {
     about: 'The same for input that the vendor had cached.',
     example: '0.2',
     fallback: 'the input price',
   }),
-  MODEL_OUTPUT_PRICE: field(number().optional(), { about: 'The same for output.', example: '3' }),
+  MODEL_OUTPUT_PRICE: field(decimal().optional(), { about: 'The same for output.', example: '3' }),
 }
 
 export const models = {

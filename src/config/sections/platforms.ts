@@ -1,17 +1,11 @@
 import { z } from 'zod'
-import { boolean, choice, field, httpUrl, list, whole } from '../fields.ts'
+import { boolean, choice, credential, field, httpUrl, list, whole } from '../fields.ts'
 
 const adapter = z
   .string()
   .toLowerCase()
   .transform((entry) => entry.replace(/\s*[:：]\s*/, ':'))
   .pipe(z.string().regex(/^[a-z][a-z\d-]*(:[a-z\d]+)?$/, { error: 'must list adapters, each as name or name:label' }))
-
-const token = () =>
-  z
-    .string()
-    .regex(/^[!-~]+$/, { error: 'must be ASCII with no spaces' })
-    .optional()
 
 const botApiProtocol = () => choice('polling', 'webhook', 'server').default('polling')
 
@@ -54,7 +48,7 @@ export const platforms = {
     about: 'Milliseconds to wait for the answer to an action.',
     example: '60000',
   }),
-  TELEGRAM_TOKEN: field(token(), { about: 'The token from @BotFather.', example: '123456789:AAE...' }),
+  TELEGRAM_TOKEN: field(credential(), { about: 'The token from @BotFather.', example: '123456789:AAE...' }),
   TELEGRAM_ENDPOINT: field(httpUrl().default('https://api.telegram.org'), {
     about: 'Another Bot API server, or a mirror.',
     example: 'https://api.telegram.org',
@@ -68,12 +62,12 @@ export const platforms = {
     example: 'a-long-random-text',
     fallback: 'a new one at each start',
   }),
-  DISCORD_TOKEN: field(token(), { about: "The token from the Developer Portal's Bot page.", example: 'MTIz...' }),
+  DISCORD_TOKEN: field(credential(), { about: "The token from the Developer Portal's Bot page.", example: 'MTIz...' }),
   DISCORD_ENDPOINT: field(httpUrl().default('https://discord.com/api/v10'), {
     about: 'The address of its REST API.',
     example: 'https://discord.com/api/v10',
   }),
-  ZAPRY_TOKEN: field(token(), { about: "The bot's token.", example: '123456:0a1b...' }),
+  ZAPRY_TOKEN: field(credential(), { about: "The bot's token.", example: '123456:0a1b...' }),
   ZAPRY_ENDPOINT: field(httpUrl().default('https://openapi.mimo.immo'), {
     about: 'The address of its Bot API.',
     example: 'https://openapi.mimo.immo',

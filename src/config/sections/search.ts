@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { field, httpUrl } from '../fields.ts'
+import { credential, field, httpUrl } from '../fields.ts'
 
 export const search = {
   EMBEDDING_NAME: field(z.string().optional(), {
@@ -10,11 +10,8 @@ export const search = {
     about: 'The address before `/embeddings`. `EMBEDDING_NAME` needs it.',
     example: 'https://api.openai.com/v1',
   }),
-  EMBEDDING_API_KEY: field(
-    z
-      .string()
-      .regex(/^[!-~]+$/, { error: 'must be ASCII with no spaces' })
-      .optional(),
-    { about: "A local server may need none. The main model's key is never used here.", example: 'sk-...' },
-  ),
+  EMBEDDING_API_KEY: field(credential(), {
+    about: "A local server may need none. The main model's key is never used here.",
+    example: 'sk-...',
+  }),
 }

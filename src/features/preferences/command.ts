@@ -1,4 +1,4 @@
-import { locale } from '../../config/schema.ts'
+import { locale } from '../../config/fields.ts'
 import { oneLine } from '../../text/clip.ts'
 import { defineStrings, type Translator } from '../../text/strings.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
