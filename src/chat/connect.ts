@@ -24,40 +24,53 @@ export async function connectorsFor(settings: Settings, environment: Environment
 
 /** Also gives each account's setup, and the names of all settings that these adapters read. */
 export async function prepareAdapters(settings: Settings, environment: Environment) {
-  const { values: env, redact } = environment
-  const connectors: Connector[] = []
-  const names: string[] = []
-  const accounts: (Setup & { proxyAgent: string | undefined })[] = []
-  let hasProxy = Boolean(checkedProxy('HTTPS_PROXY', sharedProxy(env)))
-  for (const entry of new Set(settings.ADAPTERS)) {
-    if (entry === 'terminal') continue
-    const [adapter = '', label] = entry.split(':')
-    const [plain, prefix] = [constantCase(adapter), constantCase(entry)]
-    const rename = (text: string) => text.replace(new RegExp(`\\b${plain}_`, 'g'), `${prefix}_`)
-    try {
-      const own = label ? ownValues(env, prefix, plain) : env
-      const proxyAgent = checkedProxy(`${plain}_PROXY`, own[`${plain}_PROXY`])
-      hasProxy ||= Boolean(proxyAgent)
-      const ownNames = SETTING_NAMES.filter((name) => name.startsWith(`${plain}_`))
-      const setup: Setup = {
-        ...{ adapter, label, prefix },
-        settings: label ? withAccount(settings, parseSettings(own), plain) : settings,
-        options(schema, { fallback, fixed } = {}) {
-          names.push(...listOptions(prefix, schema).keys())
-          return { ...readOptions(plain, schema, own, fallback, { ...fixed }), ...(proxyAgent && { proxyAgent }) }
-        },
-      }
-      names.push(`${prefix}_PROXY`, ...ownNames.map(rename))
-      const prepare = (await OURS.get(adapter)?.()) ?? (await import('./installed.ts')).prepareInstalled
-      const connect = prepare(setup)
-      accounts.push({ ...setup, proxyAgent })
-      connectors.push((koishi) => connect(proxyAgent ? koishi.intercept('http', { proxyAgent } as never) : koishi))
-    } catch (error) {
-      throw error instanceof SetupError ? new SetupError(redact(rename(error.message))) : error
+  const { values: env } = environment
+  const shared = checkedProxy('HTTPS_PROXY', sharedProxy(env))
+  const prepared: Prepared[] = []
+  for (const entry of new Set(settings.ADAPTERS))
+    if (entry !== 'terminal') prepared.push(await prepareAccount(entry, settings, environment))
+  const accounts = prepared.map(({ account }) => account)
+  const connectors = prepared.map(({ connector }) => connector)
+  if (shared || accounts.some(({ proxyAgent }) => proxyAgent))
+    connectors.unshift((await import('./proxies.ts')).proxyConnector(env))
+  return { connectors, accounts, names: prepared.flatMap(({ names }) => names) }
+}
+
+interface Prepared {
+  account: Setup & { proxyAgent: string | undefined }
+  connector: Connector
+  names: string[]
+}
+
+/** An account's settings are read under the adapter's plain names, and shown under its own. */
+async function prepareAccount(entry: string, settings: Settings, environment: Environment): Promise<Prepared> {
+  const [adapter = '', label] = entry.split(':')
+  const plain = constantCase(adapter)
+  const prefix = constantCase(entry)
+  const rename = (text: string) => text.replace(new RegExp(`\\b${plain}_`, 'g'), `${prefix}_`)
+  const own = label ? ownValues(environment.values, prefix, plain) : environment.values
+  const names = [`${plain}_PROXY`, ...SETTING_NAMES.filter((name) => name.startsWith(`${plain}_`))].map(rename)
+  try {
+    const proxyAgent = checkedProxy(`${plain}_PROXY`, own[`${plain}_PROXY`])
+    const account: Prepared['account'] = {
+      adapter,
+      label,
+      prefix,
+      proxyAgent,
+      settings: label ? withAccount(settings, parseSettings(own), plain) : settings,
+      options(schema, { fallback, fixed } = {}) {
+        names.push(...listOptions(prefix, schema).keys())
+        return { ...readOptions(plain, schema, own, fallback, { ...fixed }), ...(proxyAgent && { proxyAgent }) }
+      },
     }
+    const prepare = (await OURS.get(adapter)?.()) ?? (await import('./installed.ts')).prepareInstalled
+    const connect = prepare(account)
+    const connector: Connector = (koishi) =>
+      connect(proxyAgent ? koishi.intercept('http', { proxyAgent } as never) : koishi)
+    return { account, connector, names }
+  } catch (error) {
+    throw error instanceof SetupError ? new SetupError(environment.redact(rename(error.message))) : error
   }
-  if (hasProxy) connectors.unshift((await import('./proxies.ts')).proxyConnector(env))
-  return { connectors, accounts, names }
 }
 
 /** Not in the schema, whose complaint would show the value, and a password with it. */

@@ -46,9 +46,9 @@ export class Courier {
 
   async #tryAll(chat: Chat, part: h[], key: string, signal: AbortSignal): Promise<string[] | Error | undefined> {
     const { accounts, mutes, clock, logger, redact } = this.#parts
-    const intervalMs = this.#parts.intervalMs ?? traitsOf(chat.platform).sendIntervalMs
-    // A Telegram group's topics share its limits, while a Discord server's channels each have their own.
-    const lane = chat.platform === 'telegram' && chat.guildId ? `${chat.account} ${chat.guildId}` : chat.sessionId
+    const { sendIntervalMs, pacesByGroup } = traitsOf(chat.platform)
+    const intervalMs = this.#parts.intervalMs ?? sendIntervalMs
+    const lane = pacesByGroup && chat.guildId ? `${chat.account} ${chat.guildId}` : chat.sessionId
     const rest = () => (this.#freeAt.get(lane) ?? 0) - clock.now()
     const holdFor = (ms: number) => ms > 0 && this.#freeAt.set(lane, clock.now() + Math.max(ms, rest()))
     for (;;) {

@@ -7,6 +7,7 @@ import type { Accounts } from './accounts.ts'
 import { mentionsIn, openingOf } from './address.ts'
 import type { Pictures } from './pictures.ts'
 import type { Recorder } from './recorder.ts'
+import { isAdmin } from './roles.ts'
 import type { Speakers } from './speakers.ts'
 
 /** A member's message, once it is in the history. */
@@ -27,9 +28,6 @@ export function chatOf(chats: Chats, event: Universal.Event): Chat | undefined {
   const place = placeOf(event)
   return place && chats.find(sessionIdOf(place))
 }
-
-export const isAdmin = (member: Universal.GuildMember | undefined): boolean =>
-  member?.roles?.some((role) => ['admin', 'owner'].includes(role.id)) ?? false
 
 interface Parts {
   accounts: Accounts

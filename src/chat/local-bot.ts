@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import type { ForkScope, Universal as Protocol } from 'koishi'
 import { Bot, type Context, type h, MessageEncoder, Universal } from '../sdk/koishi.ts'
-import { asRoles } from './role-need.ts'
+import { asRoles } from './roles.ts'
 
 export interface LocalMessage {
   id: string

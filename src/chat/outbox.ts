@@ -2,19 +2,17 @@ import { setMaxListeners } from 'node:events'
 import type { Chat, Chats } from '../history/chats.ts'
 import type { Messages } from '../history/messages.ts'
 import type { Content } from '../sdk/context.ts'
-import { h, type Logger } from '../sdk/koishi.ts'
+import type { Logger } from '../sdk/koishi.ts'
 import type { Schema } from '../store/migrate.ts'
 import type { Store } from '../store/store.ts'
 import { messageOf } from '../text/errors.ts'
 import type { Clock } from '../time/clock.ts'
 import type { Accounts } from './accounts.ts'
 import type { Courier } from './courier.ts'
-import { loadElements, mapElements, storeElements, toElements } from './elements.ts'
-import { isBlank, layOut } from './format/layout.ts'
+import { loadElements } from './elements.ts'
 import type { Mutes } from './mutes.ts'
-import { traitsOf } from './platforms.ts'
+import { prepareMessage } from './outgoing.ts'
 import type { Recorder } from './recorder.ts'
-import { withBytes } from './uploads.ts'
 
 export const outboxSchema: Schema = {
   part: 'outbox',
@@ -30,7 +28,6 @@ export const outboxSchema: Schema = {
 }
 
 const MOST_WAITING = 500
-const MOST_BYTES = 32 * 2 ** 20
 
 export interface SendOptions {
   /** `self` is the bot's own speech, in Markdown. A `notice` is plain text, and is kept out of prompts. */
@@ -56,12 +53,7 @@ type Part = { seq: number; part: number; elements: string }
 
 type Waiter = { resolve(ids: string[]): void; reject(error: Error): void }
 
-/** Formatting takes Markdown's marks away, and with them whatever kept a secret from being recognised. */
-function withoutSecrets(text: string, redact: (text: string) => string): string {
-  const redacted = redact(text)
-  const unmarked = redacted.replace(/[*`~\\]|__/g, '')
-  return redact(unmarked) === unmarked ? redacted : redact(unmarked)
-}
+const keyOf = (chat: Chat, seq: number) => `${chat.id}:${seq}`
 
 /** The one way out. A message waits on disk until its platform has taken it, and each chat's go in order. */
 export class Outbox {
@@ -83,24 +75,12 @@ export class Outbox {
 
   /** Records and queues a message, and gives its place in the history. Throws on one that can never be sent. */
   enqueue(chat: Chat, content: Content, { kind = 'self', quote }: SendOptions = {}): number {
-    const { store, recorder, mutes, redact } = this.#parts
-    const traits = traitsOf(chat.platform)
-    const elements = mapElements(toElements(content), (element) => {
-      if (element.type === 'text') return h.text(withoutSecrets(element.attrs.content ?? '', redact).toWellFormed())
-      if (element.type === 'at' && element.attrs.id && !traits.isLocal) return recorder.named(chat, element)
-      return traits.isLocal ? element : withBytes(element, MOST_BYTES)
-    })
-    const parts = isBlank(elements)
-      ? []
-      : layOut(quote ? [h.quote(quote), ...elements] : elements, traits, kind === 'self')
-    if (!parts.length) throw new Error('the message is empty')
-    const stored = parts.map(storeElements)
-    if (stored.reduce((size, part) => size + part.length, 0) > MOST_BYTES)
-      throw new Error(`the message is larger than ${MOST_BYTES / 2 ** 20} MiB`)
+    const { store, recorder, mutes } = this.#parts
+    const { elements, parts } = prepareMessage(chat, content, { isMarkdown: kind === 'self', quote }, this.#parts)
     const { seq } = recorder.recordOwn(chat, kind, elements)
     // Or all the commands typed during a mute would be answered at its end, and a flood of them for hours.
     if (kind === 'notice' && (mutes.until(chat) || this.isFull(chat))) return seq
-    for (const [part, json] of stored.entries())
+    for (const [part, json] of parts.entries())
       store.write('INSERT INTO outbox VALUES (?, ?, ?, ?)', chat.id, seq, part, json)
     this.#wake(chat)
     return seq
@@ -116,7 +96,7 @@ export class Outbox {
   /** Resolves with a queued message's ids once it is out, and rejects if the platform refused it. */
   async delivery(chat: Chat, seq: number): Promise<string[]> {
     if (this.#isWaiting(chat, seq)) {
-      const key = `${chat.id}:${seq}`
+      const key = keyOf(chat, seq)
       return new Promise((resolve, reject) =>
         this.#waiters.set(key, [...(this.#waiters.get(key) ?? []), { resolve, reject }]),
       )
@@ -220,7 +200,9 @@ export class Outbox {
 
   #finish(chat: Chat, seq: number): void {
     const { messages } = this.#parts
-    const [key, refusal, ids] = [`${chat.id}:${seq}`, this.#refusals.get(chat), messages.platformIdsOf(chat, seq)]
+    const key = keyOf(chat, seq)
+    const refusal = this.#refusals.get(chat)
+    const ids = messages.platformIdsOf(chat, seq)
     if (refusal && !ids.length) messages.recall(chat, seq)
     for (const { resolve, reject } of this.#waiters.get(key) ?? []) refusal ? reject(refusal) : resolve(ids)
     this.#refusals.delete(chat)

@@ -23,8 +23,13 @@ const TRAITS: Record<string, Traits> = {
   library: local,
   onebot: { ...DEFAULT_TRAITS, isOpenToStrangers: false, textLimit: 3000, hasInlinePictures: true, hasBundles: true },
   zapry,
-  // Only supergroups number their messages alike for everyone.
-  telegram: { ...zapry, hasStyles: true, sharesIds: ({ guildId }) => /^-100\d{10}/.test(guildId ?? '') },
+  telegram: {
+    ...zapry,
+    pacesByGroup: true,
+    hasStyles: true,
+    // Only supergroups number their messages alike for everyone.
+    sharesIds: ({ guildId }) => /^-100\d{10}/.test(guildId ?? ''),
+  },
   discord: {
     ...DEFAULT_TRAITS,
     sizeOf: (part) => toDiscord(part).length,

@@ -16,5 +16,3 @@ export function createRoleNeed({ BOT_NAME, BOT_ALIASES, COMMAND_PREFIX }: Settin
     return isAddressed ? 'turn' : undefined
   }
 }
-
-export const asRoles = (isAdmin: boolean) => [{ id: isAdmin ? 'admin' : 'member' }]

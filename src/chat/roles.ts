@@ -1,17 +1,28 @@
+import type { Universal } from 'koishi'
 import type { Chat } from '../history/chats.ts'
 import type { People } from '../history/people.ts'
 import type { Clock } from '../time/clock.ts'
 import { within } from '../time/waiting.ts'
 import type { Accounts } from './accounts.ts'
-import { isAdmin } from './inbound.ts'
 
 const LOOK_UP_MS = 2000
 
+export const isAdmin = (member: Universal.GuildMember | undefined): boolean =>
+  member?.roles?.some((role) => ['admin', 'owner'].includes(role.id)) ?? false
+
+export const asRoles = (isAdmin: boolean) => [{ id: isAdmin ? 'admin' : 'member' }]
+
+interface Parts {
+  accounts: Accounts
+  people: People
+  clock: Clock
+}
+
 /** Keeps roles current for work that runs long after its asker last spoke. */
 export class Roles {
-  readonly #parts: { accounts: Accounts; people: People; clock: Clock }
+  readonly #parts: Parts
 
-  constructor(parts: { accounts: Accounts; people: People; clock: Clock }) {
+  constructor(parts: Parts) {
     this.#parts = parts
   }
 

@@ -9,6 +9,8 @@ export interface Traits {
   /** Whether strangers can put the bot into their own groups. */
   isOpenToStrangers: boolean
   sendIntervalMs: number
+  /** Whether a group's topics share its limits on sending. */
+  pacesByGroup: boolean
   textLimit: number
   /** What a part counts towards `textLimit`. */
   sizeOf(part: h[]): number
@@ -27,6 +29,7 @@ export const DEFAULT_TRAITS: Traits = {
   isLocal: false,
   isOpenToStrangers: true,
   sendIntervalMs: 1000,
+  pacesByGroup: false,
   textLimit: 2000,
   sizeOf: (part) => plainText(part).length,
   hasStyles: false,

@@ -1,6 +1,7 @@
 import type { Universal } from 'koishi'
 import type { Arrival } from '../chat/inbound.ts'
 import { LocalBot } from '../chat/local-bot.ts'
+import { asRoles } from '../chat/roles.ts'
 import type { Host } from '../host.ts'
 import { h } from '../sdk/koishi.ts'
 
@@ -22,7 +23,7 @@ export function arrive(
   const place = { platform: PLATFORM, account: LocalBot.ID, guildId: chat, channelId: chat }
   const event = {
     timestamp: Date.now(),
-    member: { roles: user.isAdmin ? [{ id: 'admin' }] : [] },
+    member: { roles: asRoles(user.isAdmin ?? false) },
     message: { elements: [h.text(text)] },
   }
   // Only a message with a platform's id can be taken for a replay.

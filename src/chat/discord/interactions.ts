@@ -1,7 +1,7 @@
 import type { Universal } from 'koishi'
 import { type Bot, h } from '../../sdk/koishi.ts'
 import { oneLine } from '../../text/clip.ts'
-import { asRoles } from '../role-need.ts'
+import { asRoles } from '../roles.ts'
 import { callApi } from './api.ts'
 import { decodePlace, timeOf } from './decode.ts'
 import { mayManage } from './guilds.ts'

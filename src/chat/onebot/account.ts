@@ -1,15 +1,13 @@
 import type { Universal as Protocol } from 'koishi'
-import type * as Adapter from 'koishi-plugin-adapter-onebot'
 import type { WebSocket } from 'ws'
-import { type Context, requireKoishi, Universal } from '../../sdk/koishi.ts'
+import { type Context, Universal } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import { systemClock } from '../../time/clock.ts'
 import { Lanes } from '../../time/lanes.ts'
 import { within } from '../../time/waiting.ts'
 import { decodeAlone, readBundle } from './bundles.ts'
 import { type Frame, Link, LinkFault } from './link.ts'
-
-const { OneBot, OneBotBot }: typeof Adapter = requireKoishi('koishi-plugin-adapter-onebot')
+import { OneBot, OneBotBot } from './stock.ts'
 
 const FETCH_MS = 2000
 

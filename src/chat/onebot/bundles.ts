@@ -1,12 +1,8 @@
 import type { Universal } from 'koishi'
-import type * as Adapter from 'koishi-plugin-adapter-onebot'
-import { type Context, h, requireKoishi } from '../../sdk/koishi.ts'
+import { h } from '../../sdk/koishi.ts'
 import { oneLine } from '../../text/clip.ts'
 import { readable } from '../readable.ts'
-
-const { OneBot }: typeof Adapter = requireKoishi('koishi-plugin-adapter-onebot')
-
-type Account = Adapter.OneBotBot<Context>
+import { OneBot, type OneBotBot } from './stock.ts'
 
 const MOST = { messages: 50, perMessage: 500, inAll: 4000 }
 
@@ -21,7 +17,7 @@ interface Entry {
 
 /** Decodes a message without what it quotes, or the adapter would fetch a whole chain of replies. */
 export function decodeAlone(
-  bot: Account,
+  bot: OneBotBot,
   data: { message: unknown; [field: string]: unknown },
 ): Promise<Universal.Message> {
   const message = Array.isArray(data.message)
@@ -34,7 +30,7 @@ export function decodeAlone(
  * The text of a forwarded bundle. Only text, since its sender can forge all of it: a mention inside
  * must not address the bot, and a picture's address must not be fetched.
  */
-export async function readBundle(bot: Account, { attrs }: h): Promise<h[]> {
+export async function readBundle(bot: OneBotBot, { attrs }: h): Promise<h[]> {
   const { id, content } = attrs
   const request = () => bot.internal._request?.('get_forward_msg', { id, message_id: id })
   const bundle = Array.isArray(content) ? { messages: content } : (await request())?.data

@@ -1,15 +1,12 @@
-import type * as Adapter from 'koishi-plugin-adapter-onebot'
 import { isLoopback } from '../../config/proxy.ts'
 import { complaint } from '../../config/settings.ts'
-import { requireKoishi } from '../../sdk/koishi.ts'
 import { SetupError } from '../../text/errors.ts'
 import type { Prepare } from '../setup.ts'
 import { pathFor, webServerOf } from '../web-server.ts'
 import { OneBotAccount, type OneBotOptions } from './account.ts'
 import { dialForever } from './forward.ts'
 import { answerCalls } from './reverse.ts'
-
-const { OneBotBot }: typeof Adapter = requireKoishi('koishi-plugin-adapter-onebot')
+import { OneBotBot } from './stock.ts'
 
 export const prepareOneBot: Prepare = ({ label, prefix, settings, options }) => {
   const { ONEBOT_SELF_ID: selfId, ONEBOT_ENDPOINT: endpoint, ONEBOT_TOKEN: token } = settings

@@ -5,7 +5,8 @@ import { messageOf } from '../../text/errors.ts'
 import { Lanes } from '../../time/lanes.ts'
 import type { HttpError } from '../faults.ts'
 import { redial } from '../redial.ts'
-import { asRoles, type RoleNeed } from '../role-need.ts'
+import type { RoleNeed } from '../role-need.ts'
+import { asRoles } from '../roles.ts'
 import { callApi } from './api.ts'
 import { decodeEvent, decodePlace, decodeUser, type Lookups } from './decode.ts'
 import { serveFiles } from './files.ts'
@@ -166,11 +167,17 @@ export class TelegramAccount extends TelegramBot {
     const need = event.type === 'message-updated' || event.member?.roles ? undefined : this.options.roleNeed(event)
     if (need && event.guild && event.user) {
       const known = need === 'turn' ? this.admins.get(`${event.guild.id} ${event.user.id}`) : undefined
-      const member = known === undefined && (await this.getGuildMember(event.guild.id, event.user.id).catch(() => {}))
-      event.member = { roles: member ? member.roles : known === undefined ? undefined : asRoles(known) }
+      event.member = {
+        roles: known === undefined ? await this.askRoles(event.guild.id, event.user.id) : asRoles(known),
+      }
     }
     session.setInternal('telegram', update)
     this.dispatch(session)
+  }
+
+  private async askRoles(guildId: string, userId: string) {
+    const member = await this.getGuildMember(guildId, userId).catch(() => undefined)
+    return member?.roles
   }
 
   private ourAccount(userName: string) {

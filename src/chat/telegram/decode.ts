@@ -1,6 +1,6 @@
 import type { Universal } from 'koishi'
 import { h, Universal as Protocol } from '../../sdk/koishi.ts'
-import { asRoles } from '../role-need.ts'
+import { asRoles } from '../roles.ts'
 import { GENERAL_TOPIC } from './driver.ts'
 import type * as Telegram from './types.ts'
 
