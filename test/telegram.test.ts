@@ -1,6 +1,9 @@
+import { truncateSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { promptOf, says } from './support/model-server.ts'
+import { folder } from './support/bot.ts'
+import { callsTool, promptOf, says } from './support/model-server.ts'
 import { PNG, startSite } from './support/platforms.ts'
 import { Site } from './support/process.ts'
 import { TelegramPeer } from './support/telegram.ts'
@@ -40,6 +43,22 @@ test('takes what waited at the start, after a failed login, and keeps topics and
   })
   expect(model.requests.filter((request) => promptOf(request).includes('only in topic five'))).toHaveLength(1)
   expect(site.sql("SELECT kind FROM messages WHERE text LIKE '/tools%'")).toEqual([{ kind: 'member' }])
+})
+
+test("reads a local Bot API server's files from disk, and no more of one than the limit", async () => {
+  const telegram = await new TelegramPeer().serve()
+  const folders = { look: folder('look', 'return (await ctx.media.read(input.text)).type') }
+  const { site, model } = await startSite('telegram', [telegram], { TELEGRAM_FILES_LOCAL: true }, folders)
+  model.answer = ({ asked, results }) =>
+    results.length ? says(results[0]) : callsTool('look', { text: /pic\d+/.exec(asked)[0] })
+  const path = join(site.dir, 'picture.png')
+  telegram.intercept = (method) => method === 'getFile' && { ok: true, error_code: 200, result: { file_path: path } }
+  site.write('picture.png', PNG)
+  telegram.mention('look', { picture: PNG })
+  await expect.poll(() => telegram.texts).toEqual(['image/png'])
+  truncateSync(path, 2 ** 31)
+  telegram.mention('look', { picture: PNG })
+  await expect.poll(() => telegram.texts[1]).toContain('larger than 20 MiB')
 })
 
 test('shows the model what was sent, and looks a role up only when it matters', async () => {

@@ -1,6 +1,6 @@
 import type { Context } from '../sdk/koishi.ts'
 
-const MOST_BYTES = 20 * 2 ** 20
+export const MOST_BYTES = 20 * 2 ** 20
 const DOWNLOAD_MS = 20_000
 
 export class TooLarge extends Error {}
