@@ -5,7 +5,7 @@ const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_VERIFY/
 
 interface Limits {
-  signal: AbortSignal
+  signal?: AbortSignal
   timeoutMs: number
   mostBytes: number
 }
@@ -26,7 +26,8 @@ const wasNeverSent = ({ code, syscall, errors }: NetworkError): boolean =>
 export async function exchange(url: URL | string, init: RequestInit, limits: Limits): Promise<Answer> {
   const timeout = AbortSignal.timeout(limits.timeoutMs)
   try {
-    const response = await fetch(url, { ...init, signal: AbortSignal.any([limits.signal, timeout]) })
+    const signal = limits.signal ? AbortSignal.any([limits.signal, timeout]) : timeout
+    const response = await fetch(url, { ...init, signal })
     const chunks: Uint8Array[] = []
     let size = 0
     for await (const chunk of response.body ?? []) {
@@ -36,7 +37,7 @@ export async function exchange(url: URL | string, init: RequestInit, limits: Lim
     }
     return { status: response.status, headers: response.headers, body: Buffer.concat(chunks) }
   } catch (error) {
-    limits.signal.throwIfAborted()
+    limits.signal?.throwIfAborted()
     if (error instanceof Failure) throw error
     if (timeout.aborted) throw new Failure('unknown', `no whole answer within ${limits.timeoutMs / 1000} s`)
     const cause = ((error as Error).cause ?? error) as NetworkError

@@ -30,7 +30,7 @@ const schema = z.object({
     .optional(),
 })
 
-export const healthcheck = (ctx: FolderContext<typeof settings>): Promise<Health> => probe(ctx.settings, ctx.signal)
+export const healthcheck = (ctx: FolderContext<typeof settings>): Promise<Health> => probe(ctx.settings)
 
 export function build(ctx: Context): ToolBundle {
   const generateImage = tool(({ prompt, references = [] }, { signal }) => start(ctx, prompt, references, signal), {

@@ -25,13 +25,16 @@ function endpoint({ baseUrl }: Settings, path: string): URL {
 const authorization = ({ apiKey }: Settings): Record<string, string> =>
   apiKey ? { authorization: `Bearer ${apiKey}` } : {}
 
-/** Asks for the list of models, which is free. A service that has no such route still shows that it is up. */
-export async function probe(settings: Settings, signal: AbortSignal): Promise<Health> {
+/**
+ * Asks for the list of models, which is free. A service that has no such route still shows that it is up.
+ * It doesn't follow the folder's signal, in which `AbortSignal.any` would leave a trace of every check.
+ */
+export async function probe(settings: Settings): Promise<Health> {
   try {
     const { status, body } = await exchange(
       endpoint(settings, '/models'),
       { headers: authorization(settings), redirect: 'manual' },
-      { signal, timeoutMs: PROBE_MS, mostBytes: MOST_ANSWER_BYTES },
+      { timeoutMs: PROBE_MS, mostBytes: MOST_ANSWER_BYTES },
     )
     // A restricted key may be allowed to draw, but not to list models.
     if (status === 401 && !body.includes('scope'))

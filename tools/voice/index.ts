@@ -19,7 +19,7 @@ const schema = z.object({
     .describe('Plain words, without emoji or markup'),
 })
 
-export const healthcheck = (ctx: FolderContext<typeof settings>): Promise<Health> => probe(ctx.settings, ctx.signal)
+export const healthcheck = (ctx: FolderContext<typeof settings>): Promise<Health> => probe(ctx.settings)
 
 export function build(ctx: Context): ToolBundle {
   const sendVoice = tool(({ text }, { signal }) => speak(ctx, text, signal), {

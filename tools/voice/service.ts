@@ -18,13 +18,17 @@ export class SpeechFailure extends Error {
 
 let requestsOut = 0
 
-async function exchange(settings: Settings, path: string, init: RequestInit, signal: AbortSignal, timeoutMs: number) {
+async function exchange(settings: Settings, path: string, init: RequestInit, timeoutMs: number, signal?: AbortSignal) {
   const url = new URL(settings.baseUrl)
   url.pathname = url.pathname.replace(isOpenAiStyle(settings) ? /(\/audio\/speech)?\/*$/ : /(\/tts)?\/*$/, path)
   const headers: Record<string, string> = settings.apiKey ? { authorization: `Bearer ${settings.apiKey}` } : {}
   const timeout = AbortSignal.timeout(timeoutMs)
   try {
-    const response = await fetch(url, { ...init, headers, signal: AbortSignal.any([signal, timeout]) })
+    const response = await fetch(url, {
+      ...init,
+      headers,
+      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+    })
     const chunks: Uint8Array[] = []
     let size = 0
     for await (const chunk of response.body ?? []) {
@@ -34,20 +38,23 @@ async function exchange(settings: Settings, path: string, init: RequestInit, sig
     }
     return { status: response.status, bytes: Buffer.concat(chunks) }
   } catch (error) {
-    signal.throwIfAborted()
+    signal?.throwIfAborted()
     if (timeout.aborted) throw new SpeechFailure(`no whole answer within ${timeoutMs / 1000} s`)
     const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException
     throw new SpeechFailure(message || String(code), /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/.test(String(code)))
   }
 }
 
-/** Costs nothing. GPT-SoVITS has no health route, so any answer but a gateway's "down" shows that it is up. */
-export async function probe(settings: Settings, signal: AbortSignal): Promise<Health> {
+/**
+ * Costs nothing. GPT-SoVITS has no health route, so any answer but a gateway's "down" shows that it is up.
+ * It doesn't follow the folder's signal, in which `AbortSignal.any` would leave a trace of every check.
+ */
+export async function probe(settings: Settings): Promise<Health> {
   const isOpenAi = isOpenAiStyle(settings)
   // GPT-SoVITS answers nothing else while it speaks. If that request fails, the host checks again.
   if (!isOpenAi && requestsOut) return true
   try {
-    const { status, bytes } = await exchange(settings, isOpenAi ? '/models' : '/', {}, signal, PROBE_MS)
+    const { status, bytes } = await exchange(settings, isOpenAi ? '/models' : '/', {}, PROBE_MS)
     // A restricted key may be allowed to speak, but not to list models.
     if (isOpenAi && status === 401 && !bytes.includes('scope'))
       return { ok: false, reason: 'the speech service refuses VOICE_API_KEY' }
@@ -80,7 +87,7 @@ export async function synthesize(settings: Settings, text: string, locale: Local
   const { path, fields } = requestFor(settings, text, locale)
   const init = { method: 'POST', body: new Blob([JSON.stringify(fields)], { type: 'application/json' }) }
   requestsOut++
-  const { status, bytes } = await exchange(settings, path, init, signal, settings.timeoutSeconds * 1000).finally(
+  const { status, bytes } = await exchange(settings, path, init, settings.timeoutSeconds * 1000, signal).finally(
     () => requestsOut--,
   )
   const type = status < 300 ? (await fileTypeFromBuffer(bytes))?.mime : undefined
