@@ -4,14 +4,21 @@ const MOST_REFERENCES = 200
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object']
 
 /** Keywords that some provider refuses, and that the model should still hear of. */
-const HINTS = ['format', 'pattern', 'default', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'].concat([
+const HINTS = [
+  'format',
+  'pattern',
+  'default',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
   'multipleOf',
   'minLength',
   'maxLength',
   'minItems',
   'maxItems',
   'uniqueItems',
-])
+]
 
 const asSchema = (value: unknown): Schema => (typeof value === 'object' && value ? (value as Schema) : {})
 const asList = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat())

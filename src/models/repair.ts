@@ -16,8 +16,9 @@ export interface Attached {
 
 /** Some servers send nothing for no arguments, and some encode them twice. */
 function readArguments(raw: unknown, depth = 2): ToolCall['args'] | undefined {
-  if (typeof raw !== 'string')
-    return typeof raw === 'object' && !Array.isArray(raw) ? (raw ?? {}) : raw === undefined ? {} : undefined
+  if (raw === undefined || raw === null) return {}
+  if (typeof raw === 'object') return Array.isArray(raw) ? undefined : raw
+  if (typeof raw !== 'string') return
   if (!raw.trim()) return {}
   try {
     return depth ? readArguments(JSON.parse(raw), depth - 1) : undefined
@@ -55,6 +56,7 @@ export function repairReply(reply: AIMessage, request: ModelRequest, client: Cli
     tool_calls: received.length ? repairCalls(received, request) : [],
     additional_kwargs: received.length ? { attached: { by, kept: client.keep(reply) } satisfies Attached } : {},
     response_metadata: { finish_reason: response_metadata.finish_reason },
-    ...{ id, usage_metadata },
+    id,
+    usage_metadata,
   })
 }

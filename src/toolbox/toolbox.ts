@@ -25,6 +25,8 @@ export interface FolderState {
   loadProblem: Problem | undefined
 }
 
+const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1)
+
 /** Finds, loads and swaps the tool folders. It emits `change` when one comes, goes or gets new settings. */
 export class Toolbox extends EventEmitter<{ change: [] }> {
   readonly swaps = new Swaps()
@@ -33,7 +35,6 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
   readonly #states = new Map<string, FolderState>()
   readonly #registered = new Map<string, FolderExports>()
   readonly #importer: Importer
-  readonly #importing = new Set<string>()
   /** Each with the name by which a chat switches it off, if it may. */
   readonly #builtIn = new Map<Folder, string | undefined>()
   readonly #awaited: Promise<unknown>[] = []
@@ -96,7 +97,7 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
 
   /** The folders under `data/tools`, by name. */
   states(): FolderState[] {
-    return [...this.#states.values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+    return [...this.#states.values()].sort(byName)
   }
 
   find(name: string): Folder | undefined {
@@ -127,7 +128,7 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
 
   /** Loads a folder again, or unloads it if it is gone. */
   reload(name: string): Promise<void> {
-    if (this.#importing.has(name)) void this.#importer.supersede(name, discover(this.#dir).get(name))
+    if (this.#importer.isImporting(name)) void this.#importer.supersede(name, discover(this.#dir).get(name))
     return this.#loads.run(name, () => this.#reload(name))
   }
 
@@ -152,9 +153,8 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
     this.#idleChecks = setInterval(() => {
       for (const folder of this.#serving) void folder.refreshHealth()
     }, IDLE_CHECK_MS).unref()
-    await within(this.#parts.clock, LONGEST_START_MS, Promise.all([this.#reloadAll(), ...this.#awaited])).catch(
-      () => {},
-    )
+    const loading = Promise.all([this.#reloadAll(), ...this.#awaited])
+    await within(this.#parts.clock, LONGEST_START_MS, loading).catch(() => {})
   }
 
   async #reloadAll(): Promise<void> {
@@ -199,7 +199,7 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
     try {
       const registered = this.#registered.get(state.name)
       if (registered) folder.version.exports = checkExports(registered)
-      else if (!(await this.#import(folder, entry)))
+      else if (!(await this.#importer.import(folder, entry)))
         return old?.complain('It changes its own files as it loads. Write to ctx.dataDir instead.')
       folder.configure()
       if (old?.isPlugged && folder.problem) throw new Error(describeProblem(folder.problem))
@@ -216,14 +216,9 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
     }
   }
 
-  #import(folder: Folder, entry: string | undefined): Promise<boolean> {
-    this.#importing.add(folder.name)
-    return this.#importer.import(folder, entry).finally(() => this.#importing.delete(folder.name))
-  }
-
   #changed(): void {
     // By name, so that the prompt is the same whichever of them came first.
-    const builtIn = [...this.#builtIn.keys()].sort((a, b) => (a.name < b.name ? -1 : 1))
+    const builtIn = [...this.#builtIn.keys()].sort(byName)
     this.#serving = [...this.states().flatMap(({ folder }) => folder ?? []), ...builtIn]
     if (!this.#isClosed) this.emit('change')
   }

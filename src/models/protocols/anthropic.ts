@@ -8,7 +8,8 @@ import {
   ToolMessage,
 } from '@langchain/core/messages'
 import { expectReply } from '../transport.ts'
-import { type Client, type Connection, generate, NO_KEY, NO_TIMEOUT, withExtras } from './client.ts'
+import { type Connection, generate, NO_KEY, NO_TIMEOUT, withExtras } from './built-in.ts'
+import type { Client } from './client.ts'
 
 /** How many blocks before a breakpoint Anthropic looks for an earlier request's. */
 const LOOK_BACK = 20

@@ -2,7 +2,8 @@ import { AIMessage, type BaseMessage } from '@langchain/core/messages'
 import { ChatOpenAICompletions, type OpenAIClient } from '@langchain/openai'
 import { messageOf } from '../../text/errors.ts'
 import { expectReply } from '../transport.ts'
-import { type Client, type Connection, generate, openAiFields, withExtras } from './client.ts'
+import { type Connection, generate, openAiFields, withExtras } from './built-in.ts'
+import type { Client } from './client.ts'
 
 type Request = OpenAIClient.ChatCompletionCreateParams & { originals?: BaseMessage[] }
 type Details = { reasoning_details?: { format?: string }[] }

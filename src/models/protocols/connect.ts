@@ -3,7 +3,8 @@ import { agentFor } from '../../config/proxy.ts'
 import { PRESETS, type Preset, type ProtocolName } from '../presets.ts'
 import { type Profile, settingOf, TRANSCRIPTION } from '../profiles.ts'
 import { Transport } from '../transport.ts'
-import type { Client, Connection } from './client.ts'
+import type { Connection } from './built-in.ts'
+import type { Client } from './client.ts'
 
 interface Protocol {
   /** Takes a base URL as people paste it, less its trailing slashes. */

@@ -3,7 +3,8 @@ import { ChatGoogleGenerativeAI } from '@langchain/google-genai'
 import { ModelFault } from '../faults.ts'
 import { plainSchema } from '../plain-schema.ts'
 import { expectReply } from '../transport.ts'
-import { type Client, type Connection, generate, NO_KEY, type ToolDefinition, withExtras } from './client.ts'
+import { type Connection, generate, NO_KEY, withExtras } from './built-in.ts'
+import type { Client, ToolDefinition } from './client.ts'
 
 // Where LangChain holds the signatures of a reply's calls, by id.
 const SIGNATURES = '__gemini_function_call_thought_signatures__'

@@ -3,7 +3,8 @@ import { ChatOpenAIResponses, type OpenAIClient } from '@langchain/openai'
 import { messageOf } from '../../text/errors.ts'
 import { serverError } from '../faults.ts'
 import { expectReply } from '../transport.ts'
-import { type Client, type Connection, generate, openAiFields, withExtras } from './client.ts'
+import { type Connection, generate, openAiFields, withExtras } from './built-in.ts'
+import type { Client } from './client.ts'
 
 type Item = OpenAIClient.Responses.ResponseOutputItem
 type Answer = OpenAIClient.Responses.Response

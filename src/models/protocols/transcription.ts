@@ -1,6 +1,7 @@
 import { AIMessage, type ContentBlock } from '@langchain/core/messages'
 import { expectReply } from '../transport.ts'
-import type { Client, Connection } from './client.ts'
+import type { Connection } from './built-in.ts'
+import type { Client } from './client.ts'
 
 // The server goes by the file's name, and knows these types under other ones.
 const EXTENSIONS: Record<string, string> = { mpeg: 'mp3', opus: 'ogg', 'x-m4a': 'm4a', 'x-flac': 'flac' }
