@@ -5,21 +5,28 @@ import ts from 'typescript'
 
 /** From the top down. Each may import itself and those after it. */
 const LAYERS = [
-  ...[
-    'cli',
-    'testing',
-    'library',
-    'app.ts',
-    'plugin.ts',
-    'wiring',
-    'console',
-    'host.ts',
-    'features',
-    'turn',
-    'toolbox',
-    'agent',
-  ],
-  ...['models', 'chat', 'trace', 'history', 'store', 'config', 'time', 'text', 'index.ts', 'sdk'],
+  'cli',
+  'testing',
+  'library',
+  'app.ts',
+  'plugin.ts',
+  'wiring',
+  'console',
+  'host.ts',
+  'features',
+  'turn',
+  'toolbox',
+  'agent',
+  'models',
+  'chat',
+  'trace',
+  'history',
+  'store',
+  'config',
+  'time',
+  'text',
+  'index.ts',
+  'sdk',
 ]
 
 const sourcesIn = (dir) =>

@@ -63,9 +63,13 @@ const bot = await createTestBot({
   now: new Date(Date.now() - HOURS * HOUR_MS),
   tools: [new URL('../tools/scheduled_tasks', import.meta.url)],
   env: {
-    ...{ CONSOLE: 'true', SERVER_PORT: '0', MODEL_NAME: 'scripted-model' },
+    CONSOLE: 'true',
+    SERVER_PORT: '0',
+    MODEL_NAME: 'scripted-model',
     MODEL_BASE_URL: `http://127.0.0.1:${model.address().port}/v1`,
-    ...{ MODEL_INPUT_PRICE: '2', MODEL_CACHED_PRICE: '0.2', MODEL_OUTPUT_PRICE: '8' },
+    MODEL_INPUT_PRICE: '2',
+    MODEL_CACHED_PRICE: '0.2',
+    MODEL_OUTPUT_PRICE: '8',
   },
 })
 

@@ -74,7 +74,8 @@ export function readOptions(prefix: string, schema: Schema | undefined, env: Env
   const known = listOptions(prefix, schema)
   const options: Options = { ...fallback, ...fixed }
   for (const [name, option] of known) {
-    const [text, [top = '']] = [env[name], option.path]
+    const text = env[name]
+    const [top = ''] = option.path
     if (text === undefined || top in fixed) continue
     place(options, option.path, parse(name, option, text))
   }

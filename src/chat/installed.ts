@@ -27,7 +27,8 @@ function locate(from: NodeJS.Require, name: string): string | undefined {
 }
 
 function load(adapter: string): Adapter {
-  const [official, community] = [`@koishijs/plugin-adapter-${adapter}`, `koishi-plugin-adapter-${adapter}`]
+  const official = `@koishijs/plugin-adapter-${adapter}`
+  const community = `koishi-plugin-adapter-${adapter}`
   const names = [official, community, `@satorijs/adapter-${adapter}`]
   const roots = [createRequire(resolve('package.json')), requireKoishi]
   const [file] = roots.flatMap((root) => names.flatMap((name) => locate(root, name) ?? []))
@@ -38,9 +39,11 @@ function load(adapter: string): Adapter {
     )
   }
   // npm gives an adapter a Koishi of its own wherever Chimein is installed apart from it.
-  const [fromAdapter, fromKoishi] = [createRequire(file), createRequire(requireKoishi.resolve('koishi'))]
+  const fromAdapter = createRequire(file)
+  const fromKoishi = createRequire(requireKoishi.resolve('koishi'))
   for (const name of SHARED) {
-    const [theirs, ours] = [locate(fromAdapter, name), locate(fromKoishi, name)]
+    const theirs = locate(fromAdapter, name)
+    const ours = locate(fromKoishi, name)
     if (theirs && ours) requireKoishi.cache[theirs] ??= requireKoishi.cache[ours]
   }
   try {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -23,7 +23,7 @@ export class PictureFiles {
 
   /** Gives nothing if the disk won't take it: a message is worth keeping without its picture. */
   save(bytes: Buffer): string | undefined {
-    const name = createHash('sha256').update(bytes).digest('hex')
+    const name = hash('sha256', bytes)
     try {
       this.#sizes ??= this.#measure()
       // By way of another name, so that a failed write leaves no half of a picture that messages already hold.

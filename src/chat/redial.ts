@@ -34,7 +34,9 @@ export async function redial({ signal, logger, connect, advise }: Dialling): Pro
       })
     } catch (error) {
       if (signal.aborted) return
-      const [{ hint, waitMs = 0 }, fault, complaint] = [advise(error), httpFault(error), messageOf(error)]
+      const { hint, waitMs = 0 } = advise(error)
+      const fault = httpFault(error)
+      const complaint = messageOf(error)
       leastMs = typeof fault === 'object' ? fault.waitMs : waitMs
       if (complaint !== lastComplaint)
         logger.warn("Can't connect: %s. %s. Trying again until it works.", complaint, hint)

@@ -1,4 +1,4 @@
-import { createHash, randomInt } from 'node:crypto'
+import { hash, randomInt } from 'node:crypto'
 import type { Schema } from '../store/migrate.ts'
 import type { Store } from '../store/store.ts'
 
@@ -19,7 +19,7 @@ export const claimSchema: Schema = {
 /** Looser than a code, so that one with a slip in it stays out of the history too. */
 export const findCode = (text: string): string | undefined => /su-\d[\d-]{9,}/i.exec(text)?.[0]
 
-const hashOf = (code: string) => createHash('sha256').update(code.replace(/\D/g, '')).digest('hex')
+const hashOf = (code: string) => hash('sha256', code.replace(/\D/g, ''))
 
 /** One-time codes, and the superusers whom they made. Nothing is cached, since the command line writes here too. */
 export class Claims {

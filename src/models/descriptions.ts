@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { type ContentBlock, HumanMessage } from '@langchain/core/messages'
 import type { Schema } from '../store/migrate.ts'
 import type { Store } from '../store/store.ts'
@@ -25,7 +25,7 @@ export class Descriptions {
 
   /** Gives nothing if the vision model fails. */
   async of(picture: ContentBlock, ask: (question: HumanMessage) => Promise<string>): Promise<string | undefined> {
-    const digest = createHash('sha256').update(JSON.stringify(picture)).digest('hex')
+    const digest = hash('sha256', JSON.stringify(picture))
     const known = this.#store.get<{ text: string }>('SELECT text FROM picture_descriptions WHERE digest = ?', digest)
     if (known) return known.text
     let making = this.#underWay.get(digest)

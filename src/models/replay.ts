@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { AIMessage, type BaseMessage, HumanMessage, SystemMessage, ToolMessage } from '@langchain/core/messages'
 import { textOf } from './message-text.ts'
 import type { Client } from './protocols/client.ts'
 import type { Attached } from './repair.ts'
 import { portableName } from './tool-fitting.ts'
 
-const portableId = (id = '') =>
-  /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash('sha256').update(id).digest('hex').slice(0, 16)}`
+const portableId = (id = '') => (/^[\w-]{1,40}$/.test(id) ? id : `call_${hash('sha256', id).slice(0, 16)}`)
 
 function resultsAfter(messages: BaseMessage[], index: number): ToolMessage[] {
   const results: ToolMessage[] = []

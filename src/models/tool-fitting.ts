@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { ModelFault } from './faults.ts'
 import { plainSchema } from './plain-schema.ts'
 import type { ToolDefinition } from './protocols/client.ts'
@@ -14,7 +14,7 @@ const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf', 'not', 'enum', '$ref']
 export function portableName(name: string): string {
   if (/^[a-z_][\w-]{0,63}$/i.test(name)) return name
   const plain = name.replace(/[^\w-]/g, '_').replace(/^(?![a-z_])/i, '_')
-  return `${plain.slice(0, 55)}_${createHash('sha256').update(name).digest('hex').slice(0, 8)}`
+  return `${plain.slice(0, 55)}_${hash('sha256', name).slice(0, 8)}`
 }
 
 /** Fits tools to one model, and learns from what it refuses. */

@@ -16,7 +16,8 @@ export class QuietHours {
 
   holdAt(time: number): boolean {
     if (!this.#hours) return false
-    const [now, { from, until }] = [this.#zone.timeOfDay(time), this.#hours]
+    const now = this.#zone.timeOfDay(time)
+    const { from, until } = this.#hours
     return from <= until ? from <= now && now < until : from <= now || now < until
   }
 

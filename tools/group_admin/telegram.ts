@@ -3,18 +3,20 @@ import { type Bot, type Group, type Place, request } from './platform.ts'
 const RANKS: Record<string, number> = { member: 0, restricted: 0, administrator: 1, creator: 2 }
 
 const PERMISSIONS = [
-  ...[
-    'messages',
-    'audios',
-    'documents',
-    'photos',
-    'videos',
-    'video_notes',
-    'voice_notes',
-    'polls',
-    'other_messages',
-  ].map((kind) => `can_send_${kind}`),
-  ...['can_add_web_page_previews', 'can_change_info', 'can_invite_users', 'can_pin_messages', 'can_manage_topics'],
+  'can_send_messages',
+  'can_send_audios',
+  'can_send_documents',
+  'can_send_photos',
+  'can_send_videos',
+  'can_send_video_notes',
+  'can_send_voice_notes',
+  'can_send_polls',
+  'can_send_other_messages',
+  'can_add_web_page_previews',
+  'can_change_info',
+  'can_invite_users',
+  'can_pin_messages',
+  'can_manage_topics',
 ]
 
 interface ChatMember {

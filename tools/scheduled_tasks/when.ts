@@ -27,8 +27,16 @@ export function stamp(time: Date, timeZone: string): string {
   const format =
     formats.get(timeZone) ??
     new Intl.DateTimeFormat('en-US', {
-      ...{ timeZone, timeZoneName: 'shortOffset', weekday: 'short', hourCycle: 'h23' },
-      ...{ year: 'numeric', month: '2-digit', day: '2-digit', hour: '2-digit', minute: '2-digit', second: '2-digit' },
+      timeZone,
+      timeZoneName: 'shortOffset',
+      weekday: 'short',
+      hourCycle: 'h23',
+      year: 'numeric',
+      month: '2-digit',
+      day: '2-digit',
+      hour: '2-digit',
+      minute: '2-digit',
+      second: '2-digit',
     })
   formats.set(timeZone, format)
   const { weekday, year, month, day, hour, minute, second, timeZoneName } = Object.fromEntries(
@@ -53,7 +61,8 @@ function checkDelay(ctx: Context, ms: number): void {
 
 /** Throws an error that tells the model what to change. */
 export function readWhen(ctx: Context, when: When): Pick<JobOptions, 'at' | 'cron'> {
-  const [at, cron] = [filled(when.at), filled(when.cron)]
+  const at = filled(when.at)
+  const cron = filled(when.cron)
   if ([when.delaySeconds, at, cron].filter(Boolean).length !== 1)
     throw new Error('give exactly one of delaySeconds, at and cron')
   if (cron) {

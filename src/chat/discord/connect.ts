@@ -10,6 +10,7 @@ export const prepareDiscord: Prepare = ({ prefix, settings, options }) => {
   const { DISCORD_TOKEN: token, DISCORD_ENDPOINT: endpoint, COMMAND_PREFIX: commandPrefix } = settings
   if (!token) throw new SetupError(complaint('DISCORD_TOKEN', "must be set to the bot's token"))
   const config = options(DiscordBot.Config, { fixed: { type: 'bot', token, endpoint } })
-  const [locale, roleNeed] = [KOISHI_LOCALES[settings.BOT_LOCALE], createRoleNeed(settings)]
+  const locale = KOISHI_LOCALES[settings.BOT_LOCALE]
+  const roleNeed = createRoleNeed(settings)
   return (koishi) => koishi.plugin(DiscordAccount, { prefix, commandPrefix, locale, config, roleNeed })
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { h } from '../../sdk/koishi.ts'
 import type { Driver, Mute } from '../driver.ts'
 import { buttonRows, isMedia } from '../elements.ts'
@@ -44,7 +44,7 @@ export const discordDriver: Driver = {
       message_reference: quoteId && { message_id: quoteId, fail_if_not_exists: false },
       components: buttonRows(part).map((row) => ({ type: COMPONENT.row, components: row.map(toButton) })),
       // With these, Discord answers a repeated request with the message that it already has.
-      nonce: createHash('sha256').update(`${chat.sessionId} ${key} ${content}`).digest('hex').slice(0, 25),
+      nonce: hash('sha256', `${chat.sessionId} ${key} ${content}`).slice(0, 25),
       enforce_nonce: true,
     }
     const media = part.find(isMedia)

@@ -18,7 +18,12 @@ const off = () => undefined
 // What is switched off would swallow text: tags, `[1]: note`, a table's extra cells, a line over dashes.
 const DIALECT: MarkedExtension = {
   tokenizer: {
-    ...{ html: off, tag: off, def: off, reflink: off, table: off, lheading: off },
+    html: off,
+    tag: off,
+    def: off,
+    reflink: off,
+    table: off,
+    lheading: off,
     emStrong(source) {
       const [raw, text] = CJK_BOLD.exec(source) ?? []
       return raw && text ? { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) } : false
@@ -98,7 +103,8 @@ const fromInline = (text: string): Piece[] =>
 function inline(tokens: Token[]): Piece[] {
   let word = ''
   return (tokens as MarkedToken[]).flatMap((token, index): Piece | Piece[] => {
-    const [before, after] = [word, tokens[index + 1]?.raw ?? '']
+    const before = word
+    const after = tokens[index + 1]?.raw ?? ''
     word = lastWord(word + token.raw)
     switch (token.type) {
       case 'strong':

@@ -17,7 +17,8 @@ function slice(elements: h[], from: number, to: number): h[] {
   let end = 0
   return elements.flatMap((element) => {
     if (end >= to) return []
-    const [start, text] = [end, textOf(element)]
+    const start = end
+    const text = textOf(element)
     end += text.length
     if (end <= from) return []
     if (element.type === 'text') return h.text(text.slice(Math.max(0, from - start), to - start))

@@ -3,8 +3,19 @@ import { h } from '../../sdk/koishi.ts'
 /** Elements that only say how their text looks, by each of their names. */
 export const STYLES: Record<string, 'b' | 'i' | 'u' | 's' | 'spl' | 'a' | 'code' | 'code-block' | 'blockquote'> = {
   __proto__: null as never,
-  ...{ b: 'b', strong: 'b', i: 'i', em: 'i', u: 'u', ins: 'u', s: 's', del: 's', spl: 'spl', a: 'a' },
-  ...{ code: 'code', 'code-block': 'code-block', blockquote: 'blockquote' },
+  b: 'b',
+  strong: 'b',
+  i: 'i',
+  em: 'i',
+  u: 'u',
+  ins: 'u',
+  s: 's',
+  del: 's',
+  spl: 'spl',
+  a: 'a',
+  code: 'code',
+  'code-block': 'code-block',
+  blockquote: 'blockquote',
 }
 
 export const quoted = (text: string): string => text.replace(/^/gm, '> ')

@@ -61,7 +61,8 @@ export const onebotDriver: Driver = {
 
   muteIn({ _data: notice, selfId }) {
     if (notice?.notice_type !== 'group_ban') return
-    const [guildId, isLifted] = [String(notice.group_id), notice.sub_type === 'lift_ban']
+    const guildId = String(notice.group_id)
+    const isLifted = notice.sub_type === 'lift_ban'
     if (!Number(notice.user_id)) return { guildId, scope: 'all', until: isLifted ? 0 : FOR_GOOD }
     if (String(notice.user_id) !== selfId) return
     return { guildId, scope: 'self', until: isLifted ? 0 : (Number(notice.time) + Number(notice.duration)) * 1000 }

@@ -12,7 +12,8 @@ import { webhook } from './webhook.ts'
 /** For any server that speaks the Bot API. */
 export function prepareBotApi(setup: Setup, name: 'TELEGRAM' | 'ZAPRY', Account: typeof TelegramAccount): Connector {
   const { adapter: platform, label, prefix, settings } = setup
-  const [token, secret] = [settings[`${name}_TOKEN`], settings[`${name}_SECRET`]]
+  const token = settings[`${name}_TOKEN`]
+  const secret = settings[`${name}_SECRET`]
   if (!token) throw new SetupError(complaint(`${name}_TOKEN`, "must be set to the bot's token"))
   const protocol = settings[`${name}_PROTOCOL`] === 'polling' ? 'polling' : 'server'
   const endpoint = botApiRoot(settings[`${name}_ENDPOINT`])
@@ -32,7 +33,8 @@ export function prepareBotApi(setup: Setup, name: 'TELEGRAM' | 'ZAPRY', Account:
             secret,
           })
         : poller(config.pollingTimeout)
-    const [commandPrefix, roleNeed] = [settings.COMMAND_PREFIX, createRoleNeed(settings)]
+    const commandPrefix = settings.COMMAND_PREFIX
+    const roleNeed = createRoleNeed(settings)
     return koishi.plugin(Account, { platform, prefix, commandPrefix, config, roleNeed, listen })
   }
 }

@@ -88,7 +88,9 @@ function decodeMedia(data: Telegram.Message, { urlOf }: Lookups): h | undefined 
   const { photo, sticker, voice, audio, video, video_note, animation, document, location, poll, dice, contact } = data
   const media = (type: string, file: Telegram.File) =>
     h(type, { src: urlOf('file', file.file_id ?? ''), title: file.file_name })
-  const [largest, clip, sound] = [photo?.at(-1), video ?? video_note ?? animation, voice ?? audio]
+  const largest = photo?.at(-1)
+  const clip = video ?? video_note ?? animation
+  const sound = voice ?? audio
   if (largest) return media('img', largest)
   if (sticker)
     return h('sticker', { name: sticker.emoji }, sticker.is_animated || sticker.is_video ? [] : media('img', sticker))
