@@ -240,7 +240,7 @@ test("a server that can't start says why, without its secrets", async () => {
   expect(bot.log.join()).not.toContain(SECRET)
 })
 
-test('headers are sent, and a call that meets a forgotten session runs once in a new one', async () => {
+test('headers are sent, a call that meets a forgotten session runs in a new one, and a cut one is not repeated', async () => {
   const sessions = new Map<string, StreamableHTTPServerTransport>()
   let runs = 0
   const http = createServer(async (request, response) => {
@@ -250,7 +250,9 @@ test('headers are sent, and a call that meets a forgotten session runs once in a
     if (id) return sessions.get(id)?.handleRequest(request, response) ?? response.writeHead(404).end()
     const server = new McpServer({ name: 'counter', version: '1' })
     server.registerTool('count', {}, () => ({ content: [{ type: 'text', text: `${++runs} for ${SECRET}` }] }))
+    server.registerTool('cut', {}, () => new Promise(() => http.closeAllConnections()))
     const transport = new StreamableHTTPServerTransport({
+      enableJsonResponse: true,
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => void sessions.set(id, transport),
     })
@@ -267,6 +269,7 @@ test('headers are sent, and a call that meets a forgotten session runs once in a
   await until(/✓ web.*✗ keyless.*status 401. Check the key/s)
   sessions.clear()
   expect(await root.use('web__count')).toBe('1 for [redacted]')
+  expect(await root.use('web__cut')).toContain('may have taken effect')
 })
 
 describe.skipIf(process.platform === 'win32')('no process outlives', () => {

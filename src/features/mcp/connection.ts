@@ -128,11 +128,12 @@ export class Connection {
         this.#client.request(request, callResult, { ...UNLIMITED, signal }),
       )
     } catch (error) {
-      if (!wasTurnedAway(error) && this.signal.aborted)
-        throw new Error(
-          `the server went away during the call, which may have taken effect: ${messageOf(this.signal.reason)}`,
-        )
+      // `fetch` fails with a TypeError, before the session is known to be lost.
       if (wasTurnedAway(error)) await this.#probe()
+      else if (this.signal.aborted || error instanceof TypeError)
+        throw new Error(
+          `the server went away during the call, which may have taken effect: ${messageOf(this.signal.reason ?? error)}`,
+        )
       throw error
     } finally {
       this.#calls--
