@@ -13,6 +13,7 @@ const LAYERS = [
   'wiring',
   'console',
   'host.ts',
+  'host-parts.ts',
   'features',
   'turn',
   'toolbox',

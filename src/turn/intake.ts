@@ -109,11 +109,12 @@ export class Intake {
     const [place, { user }] = [placeOf(event), event]
     const arrival = place && user && access.admits(place, user, event) && inbound.receive(place, user, event)
     if (!arrival) return
-    this.#underWay.add(event)
     const wantsTurn = arrival.isAddressed && arrival.message.kind !== 'command'
     const passage = { ...arrival, handedOn: {}, turn: wantsTurn ? turns.record(arrival) : undefined }
     this.#passages.set(event, passage)
     this.#parts.onRecorded(passage)
+    // Last, since an event whose listener throws reaches no middleware, and would be under way for good.
+    this.#underWay.add(event)
   }
 
   #leave(event: Universal.Event): void {

@@ -20,11 +20,9 @@ export const turnSchema: Schema = {
        isUnasked INTEGER NOT NULL,
        askedAt INTEGER, -- the asking message's seq
        task TEXT, -- the input, where there is no such message
-       agent TEXT, -- a subagent's name
        createdAt INTEGER NOT NULL,
        handedOn TEXT, -- JSON from the middleware; NULL until the message is through it
        cuts INTEGER NOT NULL DEFAULT 0, -- starts that never reached an end
-       hasWaited INTEGER NOT NULL DEFAULT 0, -- for an approval
        outcome TEXT
      ) STRICT;
      CREATE INDEX turns_by_message ON turns (chat, askedAt);
@@ -36,6 +34,8 @@ export const turnSchema: Schema = {
        entry TEXT NOT NULL,
        PRIMARY KEY (turn, key)
      ) STRICT, WITHOUT ROWID;`,
+    `ALTER TABLE turns ADD COLUMN agent TEXT;
+     ALTER TABLE turns ADD COLUMN hasWaited INTEGER NOT NULL DEFAULT 0;`,
   ],
 }
 
@@ -47,11 +47,13 @@ export interface TurnRecord extends Commission {
   parent: string | null
   askedAt: number | null
   task: string | null
+  /** A subagent's name. */
   agent: string | null
   createdAt: number
   /** What middleware handed on to tools, as JSON. Null while the message is still on its way through. */
   handedOn: string | null
   cuts: number
+  /** For an approval. */
   hasWaited: boolean
 }
 

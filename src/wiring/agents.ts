@@ -19,11 +19,9 @@ import type { Turns } from '../turn/turns.ts'
 import type { Commission } from '../turn/work.ts'
 import type { Base } from './base.ts'
 import type { ChatParts } from './chat.ts'
-import type { wireModels } from './models.ts'
+import type { ModelParts } from './models.ts'
 
 export const agentSchemas = [subagentModelSchema, goalSchema]
-
-type ModelParts = ReturnType<typeof wireModels>
 
 interface TurnParts {
   turns: Turns
@@ -85,7 +83,8 @@ export function wireAgents(base: Base, chat: ChatParts, modelParts: ModelParts, 
 
   const { isConfigured } = modelParts
   return {
-    ...{ agents, supervisor, briefOf },
+    ...{ agents, briefOf },
+    subagents: supervisor,
     goals: goals.records,
     commands: [...agentCommands({ agents, models, supervisor, preferences, isConfigured }, translate), goals.command],
   }

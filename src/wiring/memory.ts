@@ -31,7 +31,7 @@ import type { Passage } from '../turn/intake.ts'
 import type { TurnRecord } from '../turn/records.ts'
 import type { Base } from './base.ts'
 import type { ChatParts } from './chat.ts'
-import type { wireModels } from './models.ts'
+import type { ModelParts } from './models.ts'
 import type { SearchParts } from './search.ts'
 
 export const memorySchemas: Schema[] = [memorySchema]
@@ -40,12 +40,7 @@ export const memorySchemas: Schema[] = [memorySchema]
 const CATCH_UP_AFTER_MS = 60_000
 
 /** Facts, profiles, summaries and preferences. */
-export function wireMemory(
-  base: Base,
-  { files }: ChatParts,
-  models: ReturnType<typeof wireModels>,
-  search: SearchParts,
-) {
+export function wireMemory(base: Base, { files }: ChatParts, models: ModelParts, search: SearchParts) {
   const { settings, store, chats, contexts, zone, name } = base
   const stopping = new AbortController()
   const { signal } = stopping

@@ -106,3 +106,5 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
     checkProviders: () => providers.check(own ? [] : profiles),
   }
 }
+
+export type ModelParts = ReturnType<typeof wireModels>

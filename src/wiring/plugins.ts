@@ -50,7 +50,7 @@ export function wirePlugins(
 
   const choices = new Choices(store)
   const audience = new Audience({ store, chats, people, accounts, access, choices })
-  const { limits } = work.rights.rights
+  const { limits } = work.rights
   const fire = createFiring({ store, people, audience, limits, outbox, guardrails, turns, clock, speakingIn })
   const triggers = new Triggers({ store, clock, zone, quiet, fire, foldersLoaded: () => toolbox.ready() })
 
@@ -61,7 +61,7 @@ export function wirePlugins(
     triggers,
     choices,
     mcp,
-    agents: work.agents.agents,
+    agents: work.agents,
     panels: new Panels(),
     listeners: new Listeners(tracer),
     memoryRegistrations: memory.registrationsOf,

@@ -14,7 +14,7 @@ import type { Schema } from '../store/migrate.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
 import type { FolderExports } from '../toolbox/exports.ts'
 import type { Base } from './base.ts'
-import type { wireModels } from './models.ts'
+import type { ModelParts } from './models.ts'
 
 export const searchSchemas: Schema[] = [searchSchema]
 
@@ -30,7 +30,7 @@ export function embeddingsOf({
 }
 
 /** The index of the history, and the tools that read it. */
-export function wireSearch(base: Base, { meterEmbedding }: ReturnType<typeof wireModels>) {
+export function wireSearch(base: Base, { meterEmbedding }: ModelParts) {
   const { environment, store, chats, people, messages, clock, zone, logger, dataDir } = base
   const warn = (what: string) => (error: unknown) => logger.warn('%s: %s', what, environment.redact(messageOf(error)))
   const service = embeddingsOf(base)

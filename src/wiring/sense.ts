@@ -8,10 +8,10 @@ import { ToolModel } from '../models/tool-model.ts'
 import { QuietHours } from '../time/quiet-hours.ts'
 import type { TurnRecord } from '../turn/records.ts'
 import type { Base } from './base.ts'
-import type { wireModels } from './models.ts'
+import type { ModelParts } from './models.ts'
 
 /** When the bot speaks unasked, and what each chat has chosen. */
-export function wireSense(base: Base, { models, isNearLimit, modelNameIn }: ReturnType<typeof wireModels>) {
+export function wireSense(base: Base, { models, isNearLimit, modelNameIn }: ModelParts) {
   const { settings, dataDir, clock, zone, logger, name, store, messages, tracer, activity } = base
   const preferences = new Preferences(store, settings.BOT_LOCALE)
   const instructions = followInstructions(dataDir, logger)

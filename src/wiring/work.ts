@@ -6,10 +6,7 @@ import { keyValueSchema } from '../features/context/key-values.ts'
 import { quotaSchema } from '../features/context/quota.ts'
 import { type WorkHooks, type WorkParts, WorkScope } from '../features/context/work-context.ts'
 import { Guardrails } from '../features/guardrails/guardrails.ts'
-import { createJobsApi } from '../features/jobs/api.ts'
-import { createAttempt } from '../features/jobs/attempt.ts'
-import { JobRecords, jobSchema } from '../features/jobs/records.ts'
-import { Scheduler } from '../features/jobs/scheduler.ts'
+import { jobSchema } from '../features/jobs/records.ts'
 import { renderText } from '../text/strings.ts'
 import type { Folder, FolderParts } from '../toolbox/folder.ts'
 import { Toolbox } from '../toolbox/toolbox.ts'
@@ -22,8 +19,9 @@ import type { Commission, Work } from '../turn/work.ts'
 import { agentSchemas, wireAgents } from './agents.ts'
 import type { Base } from './base.ts'
 import type { ChatParts } from './chat.ts'
+import { wireJobs } from './jobs.ts'
 import type { MemoryParts } from './memory.ts'
-import type { wireModels } from './models.ts'
+import type { ModelParts } from './models.ts'
 import { rightsSchemas, wireRights } from './rights.ts'
 import type { SearchParts } from './search.ts'
 import type { SenseParts } from './sense.ts'
@@ -34,15 +32,15 @@ export const workSchemas = [turnSchema, jobSchema, keyValueSchema, quotaSchema, 
 export function wireWork(
   base: Base,
   chat: ChatParts,
-  modelParts: ReturnType<typeof wireModels>,
-  { rank }: SearchParts,
+  modelParts: ModelParts,
+  search: SearchParts,
   memory: MemoryParts,
   { sense, preferences, notes, instructions }: SenseParts,
   mount: FolderParts['mount'],
 ) {
   const { koishi, settings, environment, dataDir, clock, zone, logger, translate, notice } = base
   const { store, chats, people, messages, tracer, activity } = base
-  const { accounts, recorder, pictures, roles, outbox, gate } = chat
+  const { accounts, recorder, pictures, outbox, gate } = chat
   const { models, prompts } = modelParts
   const { localeOf, speakingIn } = preferences
   const locale = settings.BOT_LOCALE
@@ -53,15 +51,18 @@ export function wireWork(
     contextOf: (folder) => new FolderScope(contextParts, folder),
   })
   toolbox.addBuiltIn('chimein:avatar', avatar)
+  toolbox.addBuiltIn('chimein:search', search.builtIn)
+  toolbox.addBuiltIn('chimein:memory', memory.builtIn)
   const guardrails = new Guardrails({ store, clock, logger, translate, swaps: toolbox.swaps })
 
   const contextParts: WorkParts = {
-    ...{ store, chats, people, messages, accounts, recorder, pictures, outbox, models, rank, guardrails },
+    ...{ store, chats, people, messages, accounts, recorder, pictures, outbox, models, guardrails },
+    rank: search.rank,
     ...{ clock, zone, locale, localeOf, dataDir, taskTimeoutMs },
     render: (path, params) => renderText(koishi, locale, [path], { prefix: settings.COMMAND_PREFIX, ...params }),
     memoryOf: memory.memoryOf,
     delegate: ({ about }, task) => turns.delegate(about, task, about.requestId),
-    jobsOf: (folder, work, once) => createJobsApi(jobParts, folder, work, once),
+    jobsOf: (folder, work, once) => jobsOf(folder, work, once),
   }
   const contextOf = (folder: Folder, work: Work, hooks: WorkHooks) => new WorkScope(contextParts, folder, work, hooks)
 
@@ -72,12 +73,17 @@ export function wireWork(
     redact: environment.redact,
     clock,
   }
-  const rights = wireRights(base, chat, { toolbox, guardrails, onLimitsChanged: () => scheduler.lookAgain() })
+  const onLimitsChanged = (): void => scheduler.lookAgain()
+  const {
+    rights,
+    approvals,
+    commands: rightsCommands,
+  } = wireRights(base, chat, { toolbox, guardrails, onLimitsChanged })
+  const { limits } = rights
   const isOffered = ({ name }: Folder, asker: Commission) =>
-    !preferences.of(asker.chat).foldersOff?.includes(name) && rights.rights.limits.allows(asker, name)
+    !preferences.of(asker.chat).foldersOff?.includes(name) && limits.allows(asker, name)
   const responder: Responder = new Responder({
-    rights: rights.rights,
-    ...{ isOffered, sense, instructions, toolbox, prompts, messages, rules, contextOf },
+    ...{ rights, isOffered, sense, instructions, toolbox, prompts, messages, rules, contextOf },
     guard: guardrails,
     agent: createAgent(),
     notes: [notes, memory.recollect],
@@ -92,27 +98,15 @@ export function wireWork(
     mergesQuestions: settings.FOLLOW_UP_SECONDS > 0,
   })
 
-  turns.on('end', ({ requestId }) => rights.approvals.forget(requestId))
+  turns.on('end', ({ requestId }) => approvals.forget(requestId))
   const agents = wireAgents(base, chat, modelParts, { turns, turnRecords, guardrails, preferences, isOffered })
 
-  const records = new JobRecords(store, chats)
-  const attempt = createAttempt({
-    ...{ records, toolbox, activity, quarantine, outbox },
-    ...{ roles, clock, tracer, translate, contextOf },
-  })
-  const scheduler: Scheduler = new Scheduler({
-    records,
-    toolbox,
-    activity,
-    clock,
-    logger,
-    allows: (job) => chat.access.allows(job.chat, job.userId) && rights.rights.limits.allows(job, job.folder),
-    waitOutMute: (place, signal) => chat.mutes.waitOut(place, signal),
-    attempt: (job, leavePlace) => speakingIn(job.chat, () => attempt(job, leavePlace)),
-  })
-  const jobParts = { records, scheduler, people, clock, timezone: zone.name, timeoutMs: taskTimeoutMs }
+  const { scheduler, jobsOf } = wireJobs(base, chat, { toolbox, quarantine, contextOf, limits, preferences })
 
-  return { toolbox, guardrails, contextParts, contextOf, rules, turns, scheduler, rights, agents }
+  return {
+    ...{ toolbox, guardrails, contextParts, contextOf, rules, turns, scheduler, rights, approvals, ...agents },
+    commands: [...rightsCommands, ...agents.commands],
+  }
 }
 
 export type WorkWiring = ReturnType<typeof wireWork>
