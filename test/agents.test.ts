@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { call } from 'chimein/testing'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { folder, latch, never, startBot, texts } from './support/bot.ts'
 import { callsTool, promptOf, says, startModelServer } from './support/model-server.ts'
 import { agentFile, counted, runsOf } from './support/rights.ts'
@@ -256,5 +256,27 @@ describe('a subagent', () => {
     expect(await use()).toContain('no tool named')
     rmSync(join(bot.dataDir, 'tools', 'counter.ts'))
     await expect.poll(async () => texts(await alice.ask('/agents'))[0]).toContain('No agents yet')
+  })
+
+  test('a turn that was stopped early keeps no old version of its persona alive', async () => {
+    const source = `export function apply(koishi, ctx) {
+      ctx.addAgent({ name: 'echo', mode: 'primary', description: 'Repeats', run: (task) => task })
+      ctx.checkInput('slow', () => globalThis.whileChecking(ctx.signal))
+    }`
+    const [checking, checked] = [latch<AbortSignal>(), latch()]
+    vi.stubGlobal('whileChecking', (signal: AbortSignal) => {
+      checking.open(signal)
+      return checked.opened
+    })
+    const bot = await startBot({ files: { 'echo.ts': source } })
+    const root = bot.member('root')
+    await root.ask('/agent echo')
+    const asking = root.ask('hello')
+    const version = await checking.opened
+    await root.ask('/stop')
+    checked.open()
+    await asking
+    bot.writeFile('echo.ts', `${source}\n`)
+    await expect.poll(() => version.aborted, { timeout: 10_000 }).toBe(true)
   })
 })

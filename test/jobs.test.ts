@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { nextCronTime } from '../src/features/jobs/due-times.ts'
+import { nextCronTime } from '../src/time/due-times.ts'
 import { folder, startBot, texts } from './support/bot.ts'
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000]

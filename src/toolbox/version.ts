@@ -28,6 +28,12 @@ export class Version {
     this.#users++
   }
 
+  holdUntil(signal: AbortSignal): void {
+    if (signal.aborted) return
+    this.hold()
+    signal.addEventListener('abort', () => this.release())
+  }
+
   release(): void {
     if (--this.#users === 0) this.#lifetime.abort()
   }

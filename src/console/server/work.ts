@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Goal, Todo } from '../../features/goals/records.ts'
-import type { JobRecord } from '../../features/jobs/records.ts'
+import { type JobRecord, publicIdOf } from '../../features/jobs/records.ts'
 import { flatten, type StoredSpan } from '../../features/tracing/local.ts'
 import {
   type ActionRoutes,
@@ -78,7 +78,7 @@ export function workRoutes(desk: Desk): {
             const job = { ...row, chat: chats.byId(row.chat) }
             const state = scheduler.stateOf(job)
             return {
-              ...{ id: `j${job.id}`, userName: job.userName, label: excerpt(desk, job.label), dueAt: job.dueAt },
+              ...{ id: publicIdOf(job), userName: job.userName, label: excerpt(desk, job.label), dueAt: job.dueAt },
               job: `${job.folder}.${job.name}`,
               cron: job.cron ? `${job.cron} (${job.timezone})` : undefined,
               state: state === 'waiting' && !scheduler.hasCodeFor(job) ? 'no-folder' : state,

@@ -71,8 +71,7 @@ export class Agents {
   briefOf(agent: Agent, work: Work, contextIn: (folder: Folder) => ToolContext): Brief {
     const { name, description, model, temperature, keeps, run, risk, folder } = agent
     if (!run || !folder) return { wish: { model, temperature }, keeps }
-    folder.version.hold()
-    work.signal.addEventListener('abort', () => folder.version.release())
+    folder.version.holdUntil(work.signal)
     const metadata = { risk, timeoutMs: this.#parts.timeoutMs }
     const own = tool(({ task }) => run(task, contextIn(folder)), { name, description, schema: taskSchema, metadata })
     return { standIn: { owner: folder, bundle: { name, tools: [own] } } }

@@ -3,11 +3,11 @@ import type { People } from '../../history/people.ts'
 import type { Job, JobOptions, Jobs } from '../../sdk/jobs.ts'
 import { clip } from '../../text/clip.ts'
 import type { Clock } from '../../time/clock.ts'
+import { dueTimes } from '../../time/due-times.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import { roleOf, type Work } from '../../turn/work.ts'
 import type { Once } from '../context/work-context.ts'
-import { dueTimes } from './due-times.ts'
-import type { JobRecord, JobRecords } from './records.ts'
+import { type JobRecord, type JobRecords, payloadOf, publicIdOf } from './records.ts'
 import type { Scheduler } from './scheduler.ts'
 
 const MOST_IN_A_CHAT = 1000
@@ -33,10 +33,10 @@ export function createJobsApi(parts: JobParts, folder: Folder, work: Work, once:
     dueTimes(options, options.timezone ?? parts.timezone, clock.now(), count)
 
   const publish = (job: JobRecord): Job => ({
-    id: `j${job.id}`,
+    id: publicIdOf(job),
     name: job.name,
     label: job.label,
-    payload: job.payload === null ? undefined : JSON.parse(job.payload),
+    payload: payloadOf(job),
     userId: job.userId,
     userName: job.userName,
     dueAt: new Date(job.dueAt),
@@ -79,7 +79,7 @@ export function createJobsApi(parts: JobParts, folder: Folder, work: Work, once:
     },
     list: async () => own().map(publish),
     async cancel(id) {
-      const job = own().find((job) => `j${job.id}` === String(id).trim().toLowerCase())
+      const job = own().find((job) => publicIdOf(job) === String(id).trim().toLowerCase())
       if (!job) return false
       if (job.userId !== userId && roleOf(people, work.about) === 'member')
         throw new Error('only the person who asked for it, or an admin, can cancel it')

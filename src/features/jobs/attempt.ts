@@ -7,6 +7,7 @@ import { h } from '../../sdk/koishi.ts'
 import { oneLine } from '../../text/clip.ts'
 import { defineStrings, type Translator } from '../../text/strings.ts'
 import type { Clock } from '../../time/clock.ts'
+import { nextCronTime } from '../../time/due-times.ts'
 import { TimedOut, unlessAborted } from '../../time/waiting.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
@@ -16,8 +17,7 @@ import { MOST_CUTS, type Quarantine } from '../../turn/quarantine.ts'
 import type { Work } from '../../turn/work.ts'
 import type { WorkHooks } from '../context/work-context.ts'
 import { oncePerRun } from './deeds.ts'
-import { nextCronTime } from './due-times.ts'
-import type { JobRecord, JobRecords } from './records.ts'
+import { type JobRecord, type JobRecords, payloadOf, publicIdOf } from './records.ts'
 
 const FIRST_RETRY_MS = 1000
 const LONGEST_RETRY_MS = 10 * 60_000
@@ -55,7 +55,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
   const speak = parts.translate(strings)
 
   function tell(job: JobRecord, what: Parameters<typeof speak>[0]): void {
-    const words = speak(what, { label: oneLine(job.label, 60), id: `j${job.id}` })
+    const words = speak(what, { label: oneLine(job.label, 60), id: publicIdOf(job) })
     outbox.enqueue(job.chat, isDirect(job.chat) ? words : [h.at(job.userId), ` ${words}`], { kind: 'notice' })
   }
 
@@ -89,7 +89,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
       cancelTimer = clock.after(job.timeoutMs, () => (sending ? setTimer() : work.stop('timeout')))
     }
     const hooks: WorkHooks = {
-      job: { id: `j${job.id}`, attempt: job.tries },
+      job: { id: publicIdOf(job), attempt: job.tries },
       once: oncePerRun(records, job, () => work.isRunning),
       whileSending(delivery) {
         sending++
@@ -98,7 +98,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
       },
     }
     work.signal.throwIfAborted()
-    const payload = job.payload === null ? undefined : JSON.parse(job.payload)
+    const payload = payloadOf(job)
     setTimer()
     try {
       const running = folder.run(async () =>
@@ -117,8 +117,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
     const { cuts } = job
     let failure: { error: unknown } | undefined
     if (!work.stoppedBy) {
-      folder.version.hold()
-      work.signal.addEventListener('abort', () => folder.version.release())
+      folder.version.holdUntil(work.signal)
       // The try counts as cut until it ends, so a crash needs no last word to be counted.
       records.update(job, { tries: job.tries + 1, cuts: cuts + 1 })
       await records.saved()
@@ -151,7 +150,7 @@ export function createAttempt(parts: Parts): (job: JobRecord, leavePlace: () => 
       return tell(job, 'setAside')
     }
     const span = tracer.start('job', `${job.folder}.${job.name}`, job)
-    const work = activity.open({ ...job, kind: 'job', id: `j${job.id}` }, span)
+    const work = activity.open({ ...job, kind: 'job', id: publicIdOf(job) }, span)
     try {
       await roles.refresh(job.chat, job.userId)
       await quarantine.admit(job.cuts, () => attempt(job, work, leavePlace))

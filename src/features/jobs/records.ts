@@ -60,6 +60,11 @@ export interface JobRecord extends Commission {
   cuts: number
 }
 
+/** What members and folders know a job by. */
+export const publicIdOf = ({ id }: JobRecord): string => `j${id}`
+
+export const payloadOf = ({ payload }: JobRecord): unknown => (payload === null ? undefined : JSON.parse(payload))
+
 export type NewJob = Omit<JobRecord, 'id' | 'isSetAside' | 'tries' | 'failures' | 'cuts'>
 
 type Row = Omit<JobRecord, 'chat'> & { chat: number }

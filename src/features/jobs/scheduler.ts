@@ -7,7 +7,7 @@ import { messageOf } from '../../text/errors.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
 import type { Activity } from '../../turn/activity.ts'
-import type { JobRecord, JobRecords, NewJob } from './records.ts'
+import { type JobRecord, type JobRecords, type NewJob, publicIdOf } from './records.ts'
 
 const MOST_RUNNING = 64
 const RETRY_AFTER_FAULT_MS = 10_000
@@ -72,7 +72,7 @@ export class Scheduler {
     const { records, activity } = this.#parts
     records.remove(job)
     records.commit()
-    for (const work of activity.in(job.chat)) if (work.about.id === `j${job.id}`) work.stop('stopped')
+    for (const work of activity.in(job.chat)) if (work.about.id === publicIdOf(job)) work.stop('stopped')
   }
 
   stateOf(job: JobRecord): Job['state'] {

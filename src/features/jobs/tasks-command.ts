@@ -4,7 +4,7 @@ import { Zone } from '../../time/zone.ts'
 import type { Activity } from '../../turn/activity.ts'
 import { isBackstage } from '../../turn/work.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
-import type { JobRecord } from './records.ts'
+import { type JobRecord, publicIdOf } from './records.ts'
 import type { Scheduler } from './scheduler.ts'
 
 const MOST_LINES = 30
@@ -66,7 +66,9 @@ export function tasksCommand(activity: Activity, scheduler: Scheduler, translate
       ]
     })
     const ownFirst = scheduler.in(chat).sort((a, b) => Number(b.userId === userId) - Number(a.userId === userId))
-    const jobs = ownFirst.slice(0, MOST_LINES).map((job) => line(`j${job.id}`, stateOf(job), job.userName, job.label))
+    const jobs = ownFirst
+      .slice(0, MOST_LINES)
+      .map((job) => line(publicIdOf(job), stateOf(job), job.userName, job.label))
     const shown = [...works, ...jobs].slice(0, MOST_LINES)
     const count = works.length + ownFirst.length - shown.length
     return shown.length
@@ -76,7 +78,7 @@ export function tasksCommand(activity: Activity, scheduler: Scheduler, translate
 
   function cancel({ chat, userId, role }: Caller, id: string): string {
     const works = activity.in(chat).filter(({ about }) => about.id === id)
-    const job = scheduler.in(chat).find((job) => `j${job.id}` === id)
+    const job = scheduler.in(chat).find((job) => publicIdOf(job) === id)
     const owner = (job ?? works[0]?.about)?.userId
     if (owner === undefined) return speak('unknown', { id: oneLine(id, 20) })
     if (role === 'member' && owner !== userId) return speak('notYours', { id })

@@ -8,8 +8,8 @@ import { tool } from '../../sdk/tool.ts'
 import type { Store } from '../../store/store.ts'
 import { oneLine } from '../../text/clip.ts'
 import { temporal } from '../../text/late-packages.ts'
+import { parseTime } from '../../time/due-times.ts'
 import type { Zone } from '../../time/zone.ts'
-import { dueTimes } from '../jobs/due-times.ts'
 import type { MessageFilter } from './messages.ts'
 import type { Search } from './search.ts'
 import { readStretch } from './stretch.ts'
@@ -38,13 +38,9 @@ interface Parts {
 /** A date alone includes its whole day. */
 function readTime(written: string | undefined, edge: 'since' | 'until', zone: Zone): Date | undefined {
   if (!written) return
-  const isDay = /^\d{4}-\d\d-\d\d$/.test(written)
-  const day =
-    isDay &&
-    temporal()
-      .PlainDate.from(written)
-      .add({ days: Number(edge === 'until') })
-  return new Date(dueTimes({ at: day ? `${day} 00:00` : written }, zone.name, 0, 1)[0] ?? Number.NaN)
+  if (!/^\d{4}-\d\d-\d\d$/.test(written)) return new Date(parseTime(written, zone.name))
+  const day = temporal().PlainDate.from(written)
+  return new Date(parseTime(`${edge === 'until' ? day.add({ days: 1 }) : day} 00:00`, zone.name))
 }
 
 async function factLines(parts: Parts, chat: Chat, query: string, filter: MessageFilter, transcript: Transcript) {

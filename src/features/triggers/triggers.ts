@@ -1,11 +1,11 @@
 import type { Target, Trigger } from '../../sdk/plugin.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../time/clock.ts'
+import { dueTimes, nextCronTime } from '../../time/due-times.ts'
 import type { QuietHours } from '../../time/quiet-hours.ts'
 import { pause } from '../../time/waiting.ts'
 import type { Zone } from '../../time/zone.ts'
 import type { Folder } from '../../toolbox/folder.ts'
-import { dueTimes, nextCronTime } from '../jobs/due-times.ts'
 import type { Armed } from './firing.ts'
 
 const MINUTE_MS = 60_000

@@ -1,6 +1,6 @@
 import type { Temporal } from 'temporal-polyfill'
-import type { JobOptions } from '../../sdk/jobs.ts'
-import { nodeCron, temporal } from '../../text/late-packages.ts'
+import type { JobOptions } from '../sdk/jobs.ts'
+import { nodeCron, temporal } from '../text/late-packages.ts'
 
 const HOUR_MS = 3_600_000
 const HAS_OFFSET = /\d[T ].*(Z|[+-]\d\d(:?\d\d)?)(\[.*\])?$/i
@@ -11,7 +11,8 @@ const instantOf = (wall: Temporal.PlainDateTime, timezone: string) => wall.toZon
 const wallClockAt = (time: number, timezone: string) =>
   temporal().Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(timezone).toPlainDateTime()
 
-function parseAt(at: Date | string, timezone: string): number {
+/** `YYYY-MM-DD HH:MM[:SS]` in `timezone`, or ISO 8601. Throws an error that says how to write it. */
+export function parseTime(at: Date | string, timezone: string): number {
   try {
     if (typeof at !== 'string') return temporal().Instant.fromEpochMilliseconds(at.getTime()).epochMilliseconds
     const text = at.trim()
@@ -55,7 +56,7 @@ export function dueTimes({ at, cron }: JobOptions, timezone: string, now: number
     throw new Error(`"${timezone}" is not an IANA time zone, such as Asia/Shanghai`)
   }
   if (at !== undefined && cron !== undefined) throw new Error('give either at or cron, not both')
-  if (cron === undefined) return [at === undefined ? now : parseAt(at, timezone)]
+  if (cron === undefined) return [at === undefined ? now : parseTime(at, timezone)]
   const times: number[] = []
   while (times.length < count) times.push(nextCronTime(cron, timezone, times.at(-1) ?? now))
   return times
