@@ -1,6 +1,6 @@
 // Builds dist/: the code with esbuild, the type declarations with tsc. `--fast` skips the declarations.
 import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 
@@ -34,6 +34,10 @@ function writeLicences({ inputs }) {
   })
   writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n-----\n\n'))
 }
+
+// In a clone, `npx chimein` runs `prepare`. A build would keep it silent for a while, and take dist/ from a running bot.
+const { npm_command: command, npm_lifecycle_event: event } = process.env
+if (command === 'exec' && event === 'prepare' && existsSync('dist/cli.js')) process.exit()
 
 rmSync('dist', { recursive: true, force: true })
 

@@ -5,6 +5,8 @@ import { SetupError } from '../../text/errors.ts'
 import { visit } from '../data/data-folder.ts'
 import { findDataDir } from '../data-dir.ts'
 import { EnvFile } from '../env-file.ts'
+import { speakToOperator } from '../speak.ts'
+import { strings } from './strings.ts'
 
 const withClaims = <Value>(work: (claims: Claims) => Value) => visit(findDataDir(), (store) => work(new Claims(store)))
 
@@ -17,26 +19,27 @@ export async function printCode(): Promise<void> {
     claims.voidCodes()
     return claims.issueCode(Date.now())
   })
-  console.log(`Send the bot this code, directly or in a group. It works once, within ${CODE_LIFE_MINUTES} minutes.`)
+  console.log(speakToOperator(strings)('sendCode', { minutes: CODE_LIFE_MINUTES }))
   console.log(code)
 }
 
 /** `chimein superuser list` */
 export async function listSuperusers(): Promise<void> {
+  const speak = speakToOperator(strings)
   const claimed = await withClaims((claims) => claims.all())
   const lines = [
-    ...readSuperusers().map((name) => `${name}  in SUPERUSERS`),
-    ...claimed.map(({ name, claimedAt }) => `${name}  by a code, ${new Date(claimedAt).toISOString()}`),
+    ...readSuperusers().map((name) => speak('inSetting', { name })),
+    ...claimed.map(({ name, claimedAt }) => speak('byCode', { name, time: new Date(claimedAt).toISOString() })),
   ]
-  console.log(lines.join('\n') || 'There is no superuser. To become one: chimein superuser code')
+  console.log(lines.join('\n') || speak('nobody'))
 }
 
 /** `chimein superuser remove`. A running bot follows at once. */
 export async function removeSuperuser(typed: string): Promise<void> {
+  const speak = speakToOperator(strings)
   const name = typed.trim().replace(/^[^:]*:/, (platform) => platform.toLowerCase())
   const wasClaimed = await withClaims((claims) => claims.remove(name))
-  if (readSuperusers().includes(name))
-    throw new SetupError(`${name} is in SUPERUSERS. Take it out of that setting, and restart the bot.`)
-  if (!wasClaimed) throw new SetupError(`"${name}" is no superuser. To list them: chimein superuser list`)
-  console.log(`${name} is no longer a superuser.`)
+  if (readSuperusers().includes(name)) throw new SetupError(speak('stays', { name }))
+  if (!wasClaimed) throw new SetupError(speak('unknown', { name }))
+  console.log(speak('removed', { name }))
 }

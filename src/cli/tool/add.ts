@@ -4,12 +4,35 @@ import type { z } from 'zod'
 import type { Env } from '../../config/environment.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
 import { moveFile } from '../../text/files.ts'
+import { defineStrings } from '../../text/strings.ts'
 import { isSkipped, nameOf } from '../../toolbox/discover.ts'
 import { listSettings, readSettings } from '../../toolbox/folder-settings.ts'
+import { localeIn, speakIn } from '../speak.ts'
 import { installDependencies } from './dependencies.ts'
 import { loadFolder } from './load.ts'
 import { findName, Shelf } from './shelf.ts'
 import { findSource } from './source.ts'
+
+const strings = defineStrings('add', {
+  en: {
+    added: 'Added {name} to {dir}',
+    noSettings: 'It has no settings.',
+    settings: 'Its settings, for .env:',
+    set: 'set     ',
+    required: 'required',
+    optional: 'optional',
+    leftOut: 'It is left out until these are right: {names}',
+  },
+  'zh-CN': {
+    added: '已把 {name} 安装到 {dir}',
+    noSettings: '它不需要配置。',
+    settings: '配置项（写在 .env 里）：',
+    set: '已填',
+    required: '必填',
+    optional: '可选',
+    leftOut: '填好这些配置后它才会启用：{names}',
+  },
+})
 
 const isUsable = (name: string) =>
   /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u.test(name) && !isSkipped(name) && nameOf(name) === name
@@ -23,19 +46,20 @@ function entryIn(dir: string): string {
 
 /** Names only: a value may be a secret. */
 function describeSettings(name: string, schema: z.ZodObject | undefined, env: Env): string {
+  const speak = speakIn(localeIn(env), strings)
   const settings = listSettings(name, schema)
-  if (!settings.length) return 'It has no settings.'
+  if (!settings.length) return speak('noSettings')
   const width = Math.max(...settings.map((setting) => setting.name.length))
   const lines = settings.map(({ name, isRequired, about = '' }) => {
     const state = env[name] ? 'set' : isRequired ? 'required' : 'optional'
-    return `  ${name.padEnd(width)}  ${state.padEnd(8)}  ${about}`.trimEnd()
+    return `  ${name.padEnd(width)}  ${speak(state)}  ${about}`.trimEnd()
   })
   try {
     readSettings(name, schema, env)
   } catch (error) {
-    lines.push(`It is left out until these are right: ${messageOf(error)}`)
+    lines.push(speak('leftOut', { names: messageOf(error) }))
   }
-  return ['Its settings, for .env:', ...lines].join('\n')
+  return [speak('settings'), ...lines].join('\n')
 }
 
 interface Options {
@@ -75,6 +99,7 @@ export async function installTool(written: string, options: Options) {
 /** `chimein tool add` */
 export async function addTool(written: string, options: Options): Promise<void> {
   const { shelf, name, exports } = await installTool(written, options)
-  console.log(`Added ${name} to ${shelf.dir}`)
-  console.log(describeSettings(name, exports.settings, shelf.environment.values))
+  const { values: env } = shelf.environment
+  console.log(speakIn(localeIn(env), strings)('added', { name, dir: shelf.dir }))
+  console.log(describeSettings(name, exports.settings, env))
 }
