@@ -34,6 +34,16 @@ export interface Stretch {
   until: number
 }
 
+/** The part of a chat's history that a turn sees, which answers message `before`. */
+export interface PromptWindow {
+  chat: Chat
+  before: number
+  /** The number of that message's context, and all its stretches. */
+  context: number
+  stretches: Stretch[]
+  start: number
+}
+
 /** A chat's history is one log, and `/new` and `/sessions` divide it into contexts. A prompt sees one of them. */
 export class Contexts {
   readonly #store: Store
@@ -69,17 +79,17 @@ export class Contexts {
   }
 
   /**
-   * Where the window of a turn that answers message `before` starts. It holds the last 30 messages of
-   * that message's context, and starts on a multiple of 50, so its beginning stays the same for many turns.
+   * It holds the last 30 messages of that message's context, and starts on a multiple of 50, so its beginning
+   * stays the same for many turns.
    */
-  windowStart(chat: Chat, before = END): number {
-    return this.#startIn(chat, this.stretchesOf(chat, this.numberAt(chat, before)), before)
+  windowAt(chat: Chat, before = END): PromptWindow {
+    const context = this.numberAt(chat, before)
+    const stretches = this.stretchesOf(chat, context)
+    return { chat, before, context, stretches, start: this.#startIn(chat, stretches, before) }
   }
 
-  /** That window's conversation up to message `before`, and what the bot has said since. */
-  window(chat: Chat, before = END): PromptLine[] {
-    const stretches = this.stretchesOf(chat, this.numberAt(chat, before))
-    const start = this.#startIn(chat, stretches, before)
+  /** A window's conversation up to message `before`, and what the bot has said since. */
+  linesIn({ chat, before, stretches, start }: PromptWindow): PromptLine[] {
     return stretches
       .filter(({ until }) => until > start)
       .flatMap(({ from, until }) =>

@@ -1,11 +1,12 @@
 import type { Chat } from '../history/chats.ts'
+import { Watchers } from '../time/watchers.ts'
 import type { Span } from '../trace/span.ts'
 import { Work, type WorkFields } from './work.ts'
 
 /** All work that is waiting or running now. */
 export class Activity {
   readonly #byChat = new Map<Chat, Set<Work>>()
-  #watchers: (() => void)[] = []
+  readonly #watchers = new Watchers()
   #size = 0
 
   get size(): number {
@@ -19,7 +20,7 @@ export class Activity {
         this.#size--
         if (!works.size) this.#byChat.delete(about.chat)
       }
-      for (const wake of this.#watchers.splice(0)) wake()
+      this.#watchers.wake()
     })
     this.#byChat.set(about.chat, works.add(work))
     this.#size++
@@ -41,7 +42,7 @@ export class Activity {
   }
 
   /** Resolves once no work fits `counts`. */
-  async idle(counts: (work: Work) => boolean = () => true): Promise<void> {
-    while (this.all().some(counts)) await new Promise<void>((resolve) => this.#watchers.push(resolve))
+  idle(counts: (work: Work) => boolean = () => true): Promise<void> {
+    return this.#watchers.until(() => !this.all().some(counts))
   }
 }

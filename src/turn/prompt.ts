@@ -1,11 +1,11 @@
 import { type BaseMessage, HumanMessage, SystemMessage } from '@langchain/core/messages'
 import type { AgentRun } from '../agent/run.ts'
 import { isDirect } from '../history/chats.ts'
-import type { Contexts } from '../history/contexts.ts'
+import type { Contexts, PromptWindow } from '../history/contexts.ts'
 import type { Messages, PromptLine } from '../history/messages.ts'
 import type { Locale } from '../sdk/context.ts'
 import { clip } from '../text/clip.ts'
-import { createLabels, type LabelOf } from '../text/speakers.ts'
+import { createLabels, type LabelOf, speakerOf } from '../text/speakers.ts'
 import { localeOr } from '../text/strings.ts'
 import type { Clock } from '../time/clock.ts'
 import type { Zone } from '../time/zone.ts'
@@ -28,7 +28,7 @@ export interface Additions {
   /** The tools' prompts, and the operator's own. */
   instructions: string[]
   /** The end of the system prompt: what came from the chat, and so may be given up. */
-  notes: string[]
+  notes?(window: PromptWindow): string[]
   /** Replaces the words to answer, where a check rewrote them. */
   input?: string
   /** A program's own earlier messages, in place of the chat's history. */
@@ -96,7 +96,7 @@ export class Prompts {
 
   /** A past turn's persona and question, from the history as it is now. */
   retrace(turn: TurnRecord): BaseMessage[] {
-    const draft = this.#draft(turn, { notes: [] })
+    const draft = this.#draft(turn, {})
     const lines = draft.lines.filter(({ seq }) => seq < (turn.askedAt ?? 0))
     return [new SystemMessage(this.#persona(turn)), this.#question(turn, { ...draft, lines }, turn.createdAt)]
   }
@@ -106,13 +106,13 @@ export class Prompts {
     { input, history, system, context, notes }: Omit<Additions, 'instructions' | 'span'>,
   ): Draft {
     const { messages, contexts, leftOut } = this.#parts
-    const window = history || system ? [] : contexts.window(chat, askedAt ?? undefined)
+    const window = system ? undefined : contexts.windowAt(chat, askedAt ?? undefined)
     const asking = askedAt === null ? undefined : messages.at(chat, askedAt)
     return {
-      lines: leftOut.filter(chat, window),
+      lines: window && !history ? leftOut.filter(chat, contexts.linesIn(window)) : [],
       history: history ?? [],
       context,
-      notes,
+      notes: window && notes ? notes(window) : [],
       asking,
       quote: asking && messages.quotedBy(chat, asking),
       input: input ?? asking?.text ?? task ?? '',
@@ -160,11 +160,10 @@ export class Prompts {
   #transcript(window: PromptLine[], labelOf: LabelOf): string[] {
     const lines: string[] = []
     let previousTime = 0
-    for (const { time, kind, userId, userName, text } of window) {
-      if (Math.abs(time - previousTime) > SILENCE_MS) lines.push(`[${this.#parts.zone.stamp(time)}]\n`)
-      previousTime = time
-      const speaker = kind === 'self' ? '[you]' : kind === 'note' ? '[note]' : labelOf(userId, userName)
-      lines.push(`${speaker}: ${indented(text, LINE_CHARACTERS)}\n`)
+    for (const line of window) {
+      if (Math.abs(line.time - previousTime) > SILENCE_MS) lines.push(`[${this.#parts.zone.stamp(line.time)}]\n`)
+      previousTime = line.time
+      lines.push(`${speakerOf(line, labelOf)}: ${indented(line.text, LINE_CHARACTERS)}\n`)
     }
     return lines
   }

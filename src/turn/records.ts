@@ -69,6 +69,13 @@ export type Outcome = 'answered' | 'merged' | `cancelled: ${string}` | `held: ${
 export const wasCalledOff = (outcome: Outcome): boolean =>
   outcome.startsWith('cancelled') || outcome === 'held: off' || outcome === 'held: not allowed'
 
+const ANSWERED = 'answered'
+
+/** Notes that a tool has given the turn's answer, so that the model may end without words. */
+export const markAnswered = (journal: Journal): void => journal.write(ANSWERED, true)
+
+export const hasAnswered = (journal: Journal): boolean => journal.read(ANSWERED) === true
+
 export class TurnRecords {
   readonly #store: Store
   readonly #chats: Chats

@@ -1,26 +1,17 @@
 import { foldBundles } from '../agent/folding.ts'
 import type { Agent } from '../agent/graph.ts'
 import { extendOffer, narrowOffer, type Offer, type ToolFilter } from '../agent/offer.ts'
-import type { AgentResult, AgentRun, IntendedCall, Journal, Rules } from '../agent/run.ts'
-import type { Messages } from '../history/messages.ts'
+import type { AgentResult, AgentRun, IntendedCall, Rules } from '../agent/run.ts'
+import type { PromptWindow } from '../history/contexts.ts'
 import type { ModelOptions } from '../models/models.ts'
 import type { ToolContext } from '../sdk/context.ts'
 import type { Folder } from '../toolbox/folder.ts'
 import type { Toolbox } from '../toolbox/toolbox.ts'
 import { type Brief, type BriefOf, runStandIn } from './brief.ts'
-import type { Additions, Prompts } from './prompt.ts'
-import { isOptional, type TurnRecord } from './records.ts'
+import type { Merging, Taken } from './merging.ts'
+import type { Additions } from './prompt.ts'
+import { hasAnswered, isOptional, markAnswered, type TurnRecord } from './records.ts'
 import { isBackstage, type Work } from './work.ts'
-
-const ANSWERED = 'answered'
-const MERGED = 'merged'
-/** Someone who never stops typing still gets an answer. */
-const MOST_REDRAFTS = 3
-
-export const hasAnswered = (journal: Journal): boolean => journal.read(ANSWERED) === true
-
-/** The messages that a turn has taken in. */
-export const mergedInto = (journal: Journal): number[] => journal.read<number[]>(MERGED) ?? []
 
 /** What a program may bring to a turn of its own. */
 export interface Overrides extends Pick<Additions, 'history' | 'context'>, Pick<ModelOptions, 'model' | 'onText'> {
@@ -52,27 +43,19 @@ export interface TurnRights {
   permit(work: Work, call: IntendedCall): ReturnType<AgentRun['permit']>
 }
 
-/** A turn that has its place, with the same person's later turns that it may take in. */
-export interface Taken {
-  turn: TurnRecord
-  work: Work
-  journal: Journal
-  overrides: Overrides
-  waiting(): Work[]
-}
-
 interface Parts {
   guard: TurnGuard
   sense: TurnSense
   rights: TurnRights
   briefOf: BriefOf
   toolbox: Toolbox
-  prompts: Prompts
-  messages: Messages
+  merging: Merging
   agent: Agent
   rules: Rules
-  /** Each adds `stable` lines to the end of the system prompt, and `fresh` ones before the message to answer. */
-  notes: ((turn: TurnRecord) => Promise<{ stable: string[]; fresh: string[] }>)[]
+  /** For the end of the system prompt. */
+  notesOnChat(window: PromptWindow): string[]
+  /** For just before the message to answer. */
+  notesOnAsker(turn: TurnRecord): Promise<string[]>
   /** The operator's, for all chats. */
   instructions(): string
   isOffered(folder: Folder, turn: TurnRecord): boolean
@@ -87,9 +70,9 @@ export class Responder {
     this.#parts = parts
   }
 
-  async respond(taken: Taken): Promise<AgentResult> {
-    const { guard, sense, toolbox, agent, rules, rights, isOffered, contextOf } = this.#parts
-    const { turn, work, journal, overrides } = taken
+  async respond(taken: Taken, overrides: Overrides): Promise<AgentResult> {
+    const { guard, sense, toolbox, merging, agent, rules, rights, isOffered, contextOf } = this.#parts
+    const { turn, work, journal } = taken
     const { history, model } = overrides
     const { signal, span } = work
     await toolbox.ready()
@@ -98,7 +81,7 @@ export class Responder {
     // A turn that has asked for an approval is past wondering whether to speak.
     const hints = turn.hasWaited ? [] : await sense.before(turn, work)
 
-    const hooks = { handedOn: JSON.parse(turn.handedOn ?? '{}'), markSent: () => journal.write(ANSWERED, true) }
+    const hooks = { handedOn: JSON.parse(turn.handedOn ?? '{}'), markSent: () => markAnswered(journal) }
     const contextIn = (folder: Folder) => contextOf(folder, work, hooks)
     const brief = await this.#parts.briefOf(turn, work, contextIn)
     const scope = {
@@ -119,8 +102,8 @@ export class Responder {
       for (const bundle of brief.bundles ?? []) extendOffer(offer, bundle)
       for (const keeps of [rights.filterFor(work), brief.keeps]) if (keeps) narrowOffer(offer, keeps)
       const told = await this.#told(turn, offer, brief)
-      const context = [told.fresh, hints, brief.context ?? [], overrides.context ?? []].flat().join('\n')
-      const ask = this.#asking(taken, { ...told, system: brief.system, input, history, context, span })
+      const context = [told.onAsker, hints, brief.context ?? [], overrides.context ?? []].flat().join('\n')
+      const ask = merging.asking(taken, { ...told, system: brief.system, input, history, context, span })
       result = await agent({
         ...scope,
         offer,
@@ -138,58 +121,13 @@ export class Responder {
 
   /** What the model is told beside the chat's history. A subagent is told only of its tools. */
   async #told(turn: TurnRecord, offer: Offer, { system, persona }: Brief) {
-    const ofTools = foldBundles(offer, this.#parts.rules.schemaBytes)
-    if (system) return { instructions: ofTools, notes: [], fresh: [] }
-    const noted = await Promise.all(this.#parts.notes.map((note) => note(turn)))
+    const { rules, instructions, notesOnChat, notesOnAsker } = this.#parts
+    const ofTools = foldBundles(offer, rules.schemaBytes)
+    if (system) return { instructions: ofTools, onAsker: [] }
     return {
-      instructions: [...ofTools, this.#parts.instructions(), persona ?? ''].filter(Boolean),
-      notes: noted.flatMap(({ stable }) => stable),
-      fresh: noted.flatMap(({ fresh }) => fresh),
+      instructions: [...ofTools, instructions(), persona ?? ''].filter(Boolean),
+      notes: notesOnChat,
+      onAsker: await notesOnAsker(turn),
     }
-  }
-
-  /** Asks the model, with the prompt in front of the turn's steps. What the asker adds meanwhile makes it ask anew. */
-  #asking(taken: Taken, additions: Additions): AgentRun['callModel'] {
-    let ask: AgentRun['callModel'] | undefined
-    let redrafts = 0
-    return async (steps, options) => {
-      for (;;) {
-        if ((await this.#takeIn(taken)) || !ask) ask = this.#open(taken, additions)
-        const reply = await ask(steps, options)
-        if (!taken.waiting().length || ++redrafts > MOST_REDRAFTS) return reply
-      }
-    }
-  }
-
-  /** Ends the asker's waiting turns as merged into this one, and gives whether there were any. */
-  async #takeIn({ work, journal, waiting }: Taken): Promise<boolean> {
-    let tookAny = false
-    for (const later of waiting()) {
-      await this.#parts.guard.input(later).catch((refusal) => {
-        // One notice answers the whole question.
-        later.stop('merged')
-        throw refusal
-      })
-      work.signal.throwIfAborted()
-      if (later.stoppedBy) continue
-      journal.write(MERGED, [...mergedInto(journal), later.about.askedAt])
-      later.stop('merged')
-      tookAny = true
-    }
-    if (tookAny) await journal.commit()
-    return tookAny
-  }
-
-  #open({ turn, journal }: Taken, additions: Additions): AgentRun['callModel'] {
-    const { prompts, messages } = this.#parts
-    const merged = mergedInto(journal)
-    if (!merged.length) return prompts.open(turn, additions)
-    const parts = [turn.askedAt ?? 0, ...merged].flatMap((seq) => messages.at(turn.chat, seq) ?? [])
-    // The prompt shows one message's quote, and the pictures in it or just before it.
-    const anchor = parts.findLast(({ quote }) => quote) ?? parts.at(-1)
-    return prompts.open(
-      { ...turn, askedAt: anchor?.seq ?? null },
-      { ...additions, input: parts.map(({ text }) => text).join('\n') },
-    )
   }
 }

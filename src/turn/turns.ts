@@ -12,10 +12,11 @@ import { unlessAborted } from '../time/waiting.ts'
 import type { Span, Tracer } from '../trace/span.ts'
 import type { Activity } from './activity.ts'
 import type { Gate, Hold } from './gate.ts'
+import { mergedInto } from './merging.ts'
 import type { Quarantine } from './quarantine.ts'
-import type { NewTurn, Outcome, TurnRecord, TurnRecords } from './records.ts'
+import { hasAnswered, type NewTurn, type Outcome, type TurnRecord, type TurnRecords } from './records.ts'
 import type { Replies } from './replies.ts'
-import { hasAnswered, mergedInto, type Overrides, type Responder } from './respond.ts'
+import type { Overrides, Responder } from './respond.ts'
 import type { Commission, Origin, Work } from './work.ts'
 
 /** How many turns may be started by turns, one from another. */
@@ -34,8 +35,6 @@ interface Parts {
   tracer: Tracer
   clock: Clock
   timeoutMs: number
-  /** Whether a second question is taken into a running turn too, and not only words that address nobody. */
-  mergesQuestions: boolean
   logger: Logger
   /** Runs code in a chat's language. */
   speakingIn<Value>(chat: Chat, code: () => Value): Value
@@ -52,6 +51,14 @@ interface TurnEvents {
   /** A message was recalled, so whatever it began is to end. */
   recall: [chat: Chat, seq: number]
 }
+
+const brokenOff = ({ stoppedBy }: Work, error: unknown): AgentResult => ({
+  text: '',
+  steps: 0,
+  toolCalls: [],
+  stop: stoppedBy ? 'aborted' : 'error',
+  error,
+})
 
 /** The way of a turn: record, gate, queue, context, run, send. */
 export class Turns extends EventEmitter<TurnEvents> {
@@ -188,24 +195,8 @@ export class Turns extends EventEmitter<TurnEvents> {
     await journal.commit()
 
     const cancelTimer = clock.after(timeoutMs, () => work.stop('timeout'))
-    const result = await unlessAborted(
-      work.signal,
-      responder.respond({
-        turn,
-        work,
-        journal,
-        overrides,
-        waiting: () => (hasAnswered(journal) || turn.hasWaited ? [] : this.#waitingBehind(turn)),
-      }),
-    ).catch(
-      (error): AgentResult => ({
-        text: '',
-        steps: 0,
-        toolCalls: [],
-        stop: work.stoppedBy ? 'aborted' : 'error',
-        error,
-      }),
-    )
+    const responding = responder.respond({ turn, work, journal }, overrides)
+    const result = await unlessAborted(work.signal, responding).catch((error) => brokenOff(work, error))
     cancelTimer()
     await records.writable()
 
@@ -216,22 +207,6 @@ export class Turns extends EventEmitter<TurnEvents> {
     else if (!work.isCancelled)
       this.#end(turn, work.span, replies.toResult(turn, work, result, hasAnswered(journal)), result)
     return result
-  }
-
-  /** The same person's later messages that still wait in their lane. A question never joins a turn that may stay silent. */
-  #waitingBehind(turn: TurnRecord): Work[] {
-    const { activity, mergesQuestions } = this.#parts
-    if (turn.origin !== 'message' && turn.origin !== 'follow-up') return []
-    return activity
-      .in(turn.chat)
-      .filter(
-        ({ about: { userId, origin, askedAt = 0, hasWaited }, isRunning }) =>
-          isRunning &&
-          !hasWaited &&
-          userId === turn.userId &&
-          askedAt > (turn.askedAt ?? 0) &&
-          (origin === 'follow-up' || (origin === 'message' && turn.origin === 'message' && mergesQuestions)),
-      )
   }
 
   #leave({ chat }: TurnRecord, span: Span, error: unknown): void {

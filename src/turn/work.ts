@@ -3,6 +3,7 @@ import type { Chat } from '../history/chats.ts'
 import type { People } from '../history/people.ts'
 import type { Role } from '../sdk/context.ts'
 import { unlessAborted } from '../time/waiting.ts'
+import { Watchers } from '../time/watchers.ts'
 import type { Span } from '../trace/span.ts'
 
 export type StopCause = 'stopped' | 'off' | 'recalled' | 'merged' | 'stalled' | 'looping' | 'timeout' | 'shutdown'
@@ -82,14 +83,14 @@ export class Work {
   stoppedBy?: StopCause
   readonly #controller = new AbortController()
   readonly #onChange: () => void
-  readonly #watchers: (() => void)[] = []
+  readonly #watchers = new Watchers()
 
   constructor(about: WorkFields, span: Span, onChange: () => void) {
     this.span = span
     this.about = about
     this.#onChange = () => {
       onChange()
-      for (const wake of this.#watchers.splice(0)) wake()
+      this.#watchers.wake()
     }
     setMaxListeners(0, this.signal)
   }
@@ -124,6 +125,11 @@ export class Work {
     this.#onChange()
   }
 
+  /** Unlike its signal, this lets work pass that has simply ended. */
+  throwIfStopped(): void {
+    if (this.stoppedBy) throw this.signal.reason
+  }
+
   /** Stands aside until `decision` resolves, or the work is stopped. */
   async wait(decision: Promise<unknown>): Promise<void> {
     const span = this.span.child('wait', 'approval')
@@ -137,8 +143,8 @@ export class Work {
   }
 
   /** Resolves once `holds` does. It is asked again whenever the work's state changes. */
-  async until(holds: () => boolean): Promise<void> {
-    while (!holds()) await new Promise<void>((resolve) => this.#watchers.push(resolve))
+  until(holds: () => boolean): Promise<void> {
+    return this.#watchers.until(holds)
   }
 
   /** Keeps the work open until the returned function is called. */

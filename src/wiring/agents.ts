@@ -31,7 +31,7 @@ interface TurnParts {
   isOffered(folder: Folder, asker: Commission): boolean
 }
 
-function wireGoals(base: Base, { outbox, gate }: ChatParts, { allowances }: ModelParts, parts: TurnParts) {
+function wireGoals(base: Base, { gate }: ChatParts, { allowances }: ModelParts, parts: TurnParts) {
   const { settings, store, chats, activity, clock, logger, translate, notice } = base
   const { turns, guardrails, preferences } = parts
   const speak = translate(goalStrings)
@@ -42,7 +42,7 @@ function wireGoals(base: Base, { outbox, gate }: ChatParts, { allowances }: Mode
     tell(goal, words = '') {
       const text = preferences.speakingIn(goal.chat, () => `${describeGoal(speak, goal)}\n${words}`.trim())
       guardrails
-        .send({ ...goal, span: undefined }, text, (checked) => outbox.enqueue(goal.chat, checked, { kind: 'notice' }))
+        .sendNotice(goal, text)
         .catch((error) => logger.warn("Can't tell %s of its goal: %s", goal.chat.sessionId, messageOf(error)))
     },
   })

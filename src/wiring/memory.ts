@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import type { Arrival } from '../chat/inbound.ts'
 import { createMemoryApi } from '../features/memory/api.ts'
 import { memoryCommands } from '../features/memory/commands.ts'
-import { Erasure } from '../features/memory/erasure.ts'
+import { Erasure, isErasingIn } from '../features/memory/erasure.ts'
 import { Extraction } from '../features/memory/extraction.ts'
 import { createExtractor } from '../features/memory/extractor.ts'
 import { Facts } from '../features/memory/facts.ts'
@@ -46,7 +46,7 @@ export function wireMemory(base: Base, { files }: ChatParts, models: ModelParts,
   const { signal } = stopping
   setMaxListeners(0, signal)
   const [facts, profiles, feedback] = [new Facts(store), new Profiles(store), new Feedback()]
-  const summaries = new Summaries(store, contexts)
+  const summaries = new Summaries(store)
   const remains = new Remains(store, files)
   const parts = { ...base, facts, profiles, feedback, summaries, remains, signal, speak: base.translate(memoryStrings) }
   const keeper = new Keeper(parts)
@@ -61,14 +61,14 @@ export function wireMemory(base: Base, { files }: ChatParts, models: ModelParts,
     ...parts,
     courses: [new Summarising(parts), extraction],
     mayLearn: (chat) =>
-      chat.enabled && models.modelNameIn(chat) !== OFFLINE && !models.isNearLimit(chat) && !erasure.isUnderWayIn(chat),
+      chat.enabled && models.modelNameIn(chat) !== OFFLINE && !models.isNearLimit(chat) && !isErasingIn(store, chat),
     modelFor: (chat, signal) =>
       new ToolModel(models.models, { chat, userId: undefined, purpose: 'memory', span: undefined }, signal, 'cheap'),
   })
   const learnFrom = (chat: Chat, ms?: number) => void (settings.MEMORY_LEARNING && learner.wake(chat, ms))
   for (const chat of chats.all()) learnFrom(chat, CATCH_UP_AFTER_MS)
 
-  const erasure: Erasure = new Erasure({ ...parts, forgetUsage: models.forgetUsage, onErased: learnFrom })
+  const erasure = new Erasure({ ...parts, forgetUsage: models.forgetUsage, onErased: learnFrom })
   void enforceRetention({ ...parts, messageDays: settings.MEMORY_MESSAGE_DAYS, factDays: settings.MEMORY_FACT_DAYS })
   const recollect = createRecollect({ ...parts, findFacts: search.findFacts })
 
@@ -87,13 +87,13 @@ export function wireMemory(base: Base, { files }: ChatParts, models: ModelParts,
       learnFrom(passage.chat)
       heed(passage)
     },
-    /** `stable` ends the system prompt, and `fresh` stands just before the message to answer. */
-    recollect(turn: TurnRecord) {
+    notesOnChat: recollect.notesOnChat,
+    notesOnAsker(turn: TurnRecord) {
       if (settings.MODEL_CONCURRENCY === 1) learner.giveWay()
       // That such a message was meant for the bot wasn't known when it was heard.
       const message = turn.origin === 'follow-up' && base.messages.at(turn.chat, turn.askedAt ?? 0)
       if (message) heed({ chat: turn.chat, message, isAddressed: true })
-      return recollect(turn)
+      return recollect.notesOnAsker(turn)
     },
     memoryOf: createMemoryApi({ ...parts, keeper }),
     registrationsOf: (folder: Folder, scope: Context): MemoryRegistrations => ({

@@ -40,12 +40,8 @@ export function wirePlugins(
   speakChatsLanguage(koishi, intake, preferences)
   rerouteSessionSends(koishi, { intake, chats, outbox, guardrails, logger })
   const buttons = new Buttons({
-    ...{ intake, store, chats, people, clock, name, speakingIn },
+    ...{ intake, store, chats, people, clock, name, guardrails, speakingIn },
     hasButtons: (platform) => traitsOf(platform).hasButtons,
-    reply: (chat, userId, content) =>
-      guardrails.send({ chat, userId, span: undefined }, content, (checked) =>
-        outbox.enqueue(chat, checked, { kind: 'notice' }),
-      ),
   })
 
   const choices = new Choices(store)

@@ -3,10 +3,10 @@ import { Preferences } from '../features/preferences/preferences.ts'
 import { FollowUps } from '../features/sense/follow-ups.ts'
 import { Remarks } from '../features/sense/remarks.ts'
 import { Sense } from '../features/sense/sense.ts'
+import type { Chat } from '../history/chats.ts'
 import { OFFLINE } from '../models/presets.ts'
 import { ToolModel } from '../models/tool-model.ts'
 import { QuietHours } from '../time/quiet-hours.ts'
-import type { TurnRecord } from '../turn/records.ts'
 import type { Base } from './base.ts'
 import type { ModelParts } from './models.ts'
 
@@ -35,18 +35,15 @@ export function wireSense(base: Base, { models, isNearLimit, modelNameIn }: Mode
     },
   })
 
-  async function notes({ chat }: TurnRecord) {
+  function notesOnChat(chat: Chat): string[] {
     const { persona } = preferences.of(chat)
-    return {
-      stable: persona ? [`This chat's admins chose your persona, within the rules above: ${persona}`] : [],
-      fresh: [],
-    }
+    return persona ? [`This chat's admins chose your persona, within the rules above: ${persona}`] : []
   }
   return {
     sense: new Sense(followUps, remarks),
     preferences,
     quiet,
-    notes,
+    notesOnChat,
     instructions: instructions.current,
     stop: instructions.stop,
   }

@@ -10,6 +10,7 @@ import { jobSchema } from '../features/jobs/records.ts'
 import { renderText } from '../text/strings.ts'
 import type { Folder, FolderParts } from '../toolbox/folder.ts'
 import { Toolbox } from '../toolbox/toolbox.ts'
+import { Merging } from '../turn/merging.ts'
 import { Quarantine } from '../turn/quarantine.ts'
 import { TurnRecords, turnSchema } from '../turn/records.ts'
 import { Replies } from '../turn/replies.ts'
@@ -35,7 +36,7 @@ export function wireWork(
   modelParts: ModelParts,
   search: SearchParts,
   memory: MemoryParts,
-  { sense, preferences, notes, instructions }: SenseParts,
+  { sense, preferences, notesOnChat, instructions }: SenseParts,
   mount: FolderParts['mount'],
 ) {
   const { koishi, settings, environment, dataDir, clock, zone, logger, translate, notice } = base
@@ -53,7 +54,7 @@ export function wireWork(
   toolbox.addBuiltIn('chimein:avatar', avatar)
   toolbox.addBuiltIn('chimein:search', search.builtIn)
   toolbox.addBuiltIn('chimein:memory', memory.builtIn)
-  const guardrails = new Guardrails({ store, clock, logger, translate, swaps: toolbox.swaps })
+  const guardrails = new Guardrails({ store, outbox, clock, logger, translate, swaps: toolbox.swaps })
 
   const contextParts: WorkParts = {
     ...{ store, chats, people, messages, accounts, recorder, pictures, outbox, models, guardrails },
@@ -83,10 +84,18 @@ export function wireWork(
   const isOffered = ({ name }: Folder, asker: Commission) =>
     !preferences.of(asker.chat).foldersOff?.includes(name) && limits.allows(asker, name)
   const responder: Responder = new Responder({
-    ...{ rights, isOffered, sense, instructions, toolbox, prompts, messages, rules, contextOf },
+    ...{ rights, isOffered, sense, instructions, toolbox, rules, contextOf },
     guard: guardrails,
     agent: createAgent(),
-    notes: [notes, memory.recollect],
+    merging: new Merging({
+      activity,
+      prompts,
+      messages,
+      checkInput: (work) => guardrails.input(work),
+      mergesQuestions: settings.FOLLOW_UP_SECONDS > 0,
+    }),
+    notesOnChat: (window) => [...notesOnChat(window.chat), ...memory.notesOnChat(window)],
+    notesOnAsker: memory.notesOnAsker,
     briefOf: (...turn) => agents.briefOf(...turn),
   })
   const turnRecords = new TurnRecords(store, chats)
@@ -95,7 +104,6 @@ export function wireWork(
     records: turnRecords,
     replies: new Replies({ messages, outbox, logger, notice }),
     timeoutMs: settings.TURN_TIMEOUT_SECONDS * 1000,
-    mergesQuestions: settings.FOLLOW_UP_SECONDS > 0,
   })
 
   turns.on('end', ({ requestId }) => approvals.forget(requestId))

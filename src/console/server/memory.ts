@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { describeProfile, sourceOf } from '../../features/memory/describe.ts'
+import { isErasingIn } from '../../features/memory/erasure.ts'
 import { Facts } from '../../features/memory/facts.ts'
 import { Profiles } from '../../features/memory/profiles.ts'
 import { memoryStrings } from '../../features/memory/strings.ts'
@@ -70,7 +71,7 @@ export function memoryRoutes(desk: Desk): { reads: ReadRoutes<'members' | 'memor
           if (wish === undefined) throw new Rejected(404, 'That fact is gone already.')
           const reply = await runCommand(desk, chat, ['forget', String(wish)], user)
           // The reply speaks to the member, so it is only shown where it has news: that erasing goes on.
-          return store.get('SELECT 1 FROM erasures WHERE chat = ? AND userId = ?', id, user) ? reply : undefined
+          return isErasingIn(store, chat, user) ? reply : undefined
         },
       },
     },

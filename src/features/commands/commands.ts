@@ -3,7 +3,7 @@ import type { Outbox } from '../../chat/outbox.ts'
 import type { Chat } from '../../history/chats.ts'
 import type { StoredMessage } from '../../history/messages.ts'
 import type { People } from '../../history/people.ts'
-import type { Content, Locale, Role } from '../../sdk/context.ts'
+import type { Locale, Role } from '../../sdk/context.ts'
 import type { Context } from '../../sdk/koishi.ts'
 import { Refusal } from '../../text/errors.ts'
 import { defineText } from '../../text/strings.ts'
@@ -43,7 +43,7 @@ export function createCommands(
   koishi: Context,
   parts: { intake: Intake; people: People; outbox: Outbox; guardrails: Guardrails; group: string | undefined },
 ): AddCommand {
-  const { intake, people, outbox } = parts
+  const { intake, people, outbox, guardrails } = parts
   return ({ name: ownName, about, run }) => {
     const name = parts.group ? `${parts.group}.${ownName}` : ownName
     defineText(koishi, `commands.${name}.description`, about)
@@ -53,11 +53,10 @@ export function createCommands(
       const { chat, message } = arrival
       const caller = { chat, message, userId: message.userId, role: people.roleOf(chat, message.userId) }
       const reply = await run(caller, wordsOf(text, chat))
-      const send = (content: Content) => outbox.enqueue(chat, content, { kind: 'notice' })
       // A reply may show what members wrote, such as a task's label.
-      await parts.guardrails.send({ ...caller, span: undefined }, reply, send).catch((error) => {
+      await guardrails.sendNotice(caller, reply).catch((error) => {
         if (!(error instanceof Refusal && error.notice)) throw error
-        send(error.notice)
+        outbox.enqueue(chat, error.notice, { kind: 'notice' })
       })
     })
   }

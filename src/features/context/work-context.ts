@@ -172,7 +172,7 @@ export class WorkScope extends ChatScope implements ToolContext {
 
   /** Every deed that outlasts the work passes here, and none once the work was stopped. */
   readonly #once: Once = (content, act, stands) => {
-    if (this.#work.stoppedBy) throw this.signal.reason
+    this.#work.throwIfStopped()
     return this.#hooks.once ? this.#hooks.once(content, act, stands) : act()
   }
 }

@@ -1,4 +1,5 @@
 import { toElements } from '../../chat/elements.ts'
+import type { Outbox } from '../../chat/outbox.ts'
 import type { Chat } from '../../history/chats.ts'
 import type { Content } from '../../sdk/context.ts'
 import { h, type Logger } from '../../sdk/koishi.ts'
@@ -26,16 +27,37 @@ type Side = 'input' | 'output'
 interface Source {
   chat: Chat
   userId: string | undefined
-  span: Span | undefined
+  span?: Span
 }
 
 interface Parts {
   store: Store
+  outbox: Outbox
   clock: Clock
   logger: Logger
   translate: Translator
   swaps: Swaps
 }
+
+interface Ruling {
+  status: 'pass' | 'rewrite' | 'trip'
+  text?: string
+  reason?: string
+  error?: unknown
+}
+
+/** A folder's code may give anything. What is neither a pass nor a text trips. */
+function readVerdict(verdict: Verdict): Ruling {
+  if (verdict === undefined || verdict === true) return { status: 'pass' }
+  const { text, trip }: { text?: unknown; trip?: string } = Object(verdict)
+  return typeof text === 'string' ? { status: 'rewrite', text } : { status: 'trip', reason: trip }
+}
+
+const readFailure = (error: unknown): Ruling => ({
+  status: 'trip',
+  reason: `the check failed: ${messageOf(error)}`,
+  error,
+})
 
 /** The checks on what comes in and what goes out. They run in the order of adding, and fail closed. */
 export class Guardrails implements TurnGuard {
@@ -91,6 +113,11 @@ export class Guardrails implements TurnGuard {
     return this.#sends.run(source.chat.sessionId, async () => enqueue(await this.#screen(source, toElements(content))))
   }
 
+  /** Queues a notice once it has passed, and gives its place in the history. */
+  sendNotice(source: Source, content: Content): Promise<number> {
+    return this.send(source, content, (checked) => this.#parts.outbox.enqueue(source.chat, checked, { kind: 'notice' }))
+  }
+
   /** The words are checked as one text, so that none slips through in pieces. Each button's label is checked on its own. */
   async #screen(source: Source, elements: h[]): Promise<h[]> {
     const labelled = await h.transformAsync(elements, {
@@ -109,32 +136,20 @@ export class Guardrails implements TurnGuard {
     })
   }
 
+  /** Gives the text as the checks leave it. Throws a `Refusal` if one trips. */
   async #run(side: Side, { chat: { sessionId }, userId, span: parent }: Source, text: string): Promise<string> {
     const { clock, logger, swaps } = this.#parts
     await swaps.over()
     for (const { name, check } of [...this.#checks[side]]) {
       const span = parent?.child('guardrail', name, { 'chimein.side': side })
-      let failure: unknown
-      const verdict = await within(clock, LIMIT_MS, (async () => check(text, { sessionId, userId }))()).catch(
-        (error): Verdict => {
-          failure = error
-          return { trip: `the check failed: ${messageOf(error)}` }
-        },
-      )
-      const rewritten = (verdict as { text?: unknown } | undefined)?.text
-      const status =
-        verdict === undefined || verdict === true ? 'pass' : typeof rewritten === 'string' ? 'rewrite' : 'trip'
-      span?.end({ 'chimein.status': status }, failure)
-      if (typeof rewritten === 'string') text = rewritten
-      if (status !== 'trip') continue
-      logger.warn(
-        'The %s check "%s" tripped in %s: %s',
-        side,
-        name,
-        sessionId,
-        (verdict as { trip?: string })?.trip ?? 'no reason given',
-      )
-      throw new Refusal(`${side} check`, `the ${side} check "${name}" blocked it`, this.#speak(side))
+      const asking = async () => check(text, { sessionId, userId })
+      const ruling = await within(clock, LIMIT_MS, asking()).then(readVerdict, readFailure)
+      span?.end({ 'chimein.status': ruling.status }, ruling.error)
+      if (ruling.status === 'trip') {
+        logger.warn('The %s check "%s" tripped in %s: %s', side, name, sessionId, ruling.reason ?? 'no reason given')
+        throw new Refusal(`${side} check`, `the ${side} check "${name}" blocked it`, this.#speak(side))
+      }
+      text = ruling.text ?? text
     }
     return text
   }

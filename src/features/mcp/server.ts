@@ -7,6 +7,7 @@ import { oneLine } from '../../text/clip.ts'
 import { messageOf } from '../../text/errors.ts'
 import { systemClock } from '../../time/clock.ts'
 import { unlessAborted, withAnyOf, within } from '../../time/waiting.ts'
+import { Watchers } from '../../time/watchers.ts'
 import { type Catalogue, catalogueOf, type ListedTool, type Listing } from './catalogue.ts'
 import type { Connection } from './connection.ts'
 import { type Definition, digest } from './definition.ts'
@@ -25,7 +26,6 @@ export interface ServerParts {
   redact(text: string): string
   /** Holds each server's last listing. */
   memory?: KeyValueStore
-  onChange(): void
 }
 
 /** Keeps one server connected, and knows its tools. */
@@ -37,11 +37,11 @@ export class Server {
   readonly #logger: Logger
   readonly #life = new AbortController()
   readonly #calls = new Set<Promise<unknown>>()
-  readonly #waiting = new Set<() => void>()
+  /** Woken when a try to connect has gone either way. */
+  readonly #tries = new Watchers()
   readonly #launchDigest: string
   #status: 'connecting' | 'ready' | 'down' = 'connecting'
   #problem?: string
-  #since = Date.now()
   #listing?: Listing
   #catalogue?: Catalogue
   #connection?: Connection
@@ -55,7 +55,7 @@ export class Server {
     this.#parts = parts
     this.#logger = new Logger(`mcp:${name}`)
     this.#launchDigest = launch.kind === 'code' ? definition.revision : digest(launch)
-    this.tried = this.#nextChange()
+    this.tried = this.#tries.next()
   }
 
   /** While it connects, these are the tools that it had last time. A server that is down has none. */
@@ -67,7 +67,7 @@ export class Server {
     const { name, launch, rules } = this.definition
     const { tools = [], listed = 0, warnings = [] } = this.catalogue ?? {}
     return {
-      ...{ name, listed, warnings, status: this.#status, problem: this.#problem, since: this.#since },
+      ...{ name, listed, warnings, status: this.#status, problem: this.#problem },
       transport: this.#connection?.kind ?? launch.kind,
       access: rules.access,
       tools: tools.map(({ name, description, risk }) => ({ name, description, risk })),
@@ -102,7 +102,7 @@ export class Server {
   async stop({ afterCalls = false } = {}): Promise<void> {
     if (afterCalls) await Promise.allSettled(this.#calls)
     this.#life.abort()
-    this.#wake()
+    this.#tries.wake()
     await this.#running
   }
 
@@ -121,7 +121,7 @@ export class Server {
     const { name } = this.definition
     if (this.#life.signal.aborted) throw new Error(`the server ${name} was changed or removed since this turn began`)
     if (this.#status === 'connecting')
-      await within(systemClock, CALL_WAITS_MS, unlessAborted(signal, this.#nextChange())).catch(() => {})
+      await within(systemClock, CALL_WAITS_MS, unlessAborted(signal, this.#tries.next())).catch(() => {})
     signal.throwIfAborted()
     if (this.#status !== 'ready' || !this.#connection)
       throw new Error(`the server ${name} isn't connected. Nothing was run`)
@@ -145,7 +145,7 @@ export class Server {
     }
     const relist = () => {
       const failed = (error: unknown) => this.#logger.warn("Can't list its tools again: %s", this.#describe(error))
-      if (connection && !connection.signal.aborted) list(connection).then(this.#parts.onChange, failed)
+      if (connection && !connection.signal.aborted) list(connection).catch(failed)
     }
     const onToolsChanged = () => {
       clearTimeout(relisting)
@@ -197,23 +197,12 @@ export class Server {
   }
 
   #become(status: 'connecting' | 'ready' | 'down', problem?: string): void {
-    if (status !== this.#status) this.#since = Date.now()
     this.#status = status
     this.#problem = problem
-    if (status !== 'connecting') this.#wake()
-    if (!this.#life.signal.aborted) this.#parts.onChange()
+    if (status !== 'connecting') this.#tries.wake()
   }
 
   #describe(error: unknown): string {
     return oneLine(this.#parts.redact(messageOf(error)), 300).replace(/[.]$/, '')
-  }
-
-  #nextChange(): Promise<void> {
-    return new Promise((resolve) => this.#waiting.add(resolve))
-  }
-
-  #wake(): void {
-    for (const resolve of this.#waiting) resolve()
-    this.#waiting.clear()
   }
 }

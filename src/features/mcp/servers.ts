@@ -1,10 +1,10 @@
-import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import type { Environment } from '../../config/environment.ts'
 import type { KeyValueStore } from '../../sdk/context.ts'
 import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import { readTextFile, watchFile } from '../../text/files.ts'
+import { warnOfNew } from '../../text/warnings.ts'
 import { systemClock } from '../../time/clock.ts'
 import { within } from '../../time/waiting.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
@@ -25,24 +25,23 @@ interface Parts {
   memory: KeyValueStore
 }
 
-/** Runs the servers that `mcp.json` and folders ask for, each as a bundle. It emits `change` when any state does. */
-export class McpServers extends EventEmitter<{ change: [] }> {
+/** Runs the servers that `mcp.json` and folders ask for, each as a bundle. */
+export class McpServers {
   /** Why the last save of `mcp.json` can't be read. The version before it stays in force. */
   fileProblem: string | undefined
   readonly #parts: Parts
   readonly #logger = new Logger('mcp')
+  readonly #warn = warnOfNew(this.#logger)
   readonly #inCode = new Map<string, Definition>()
   readonly #running = new Map<string, { server: Server; withdraw(): void }>()
   readonly #stopping = new Map<Server, Promise<void>>()
   readonly #stopWatching: () => Promise<void>
   #text = ''
   #file: ServerFile = { servers: [], warnings: [] }
-  #said = new Set<string>()
   #changes: Promise<void> = Promise.resolve()
   #isClosed = false
 
   constructor(parts: Parts) {
-    super()
     this.#parts = parts
     const reload = () => this.#change(() => this.#read())
     this.#stopWatching = watchFile(serverFilePath(parts.dataDir), reload)
@@ -118,15 +117,13 @@ export class McpServers extends EventEmitter<{ change: [] }> {
       await read(this.#text)
     }
     const { servers, warnings } = this.#file
-    const remarks = [
+    this.#warn([
       ...(this.fileProblem ? [`mcp.json can't be read: ${this.fileProblem}`] : []),
       ...servers.flatMap((entry) =>
         'problem' in entry ? `${entry.name} in mcp.json is left out: ${entry.problem}` : [],
       ),
       ...warnings,
-    ]
-    for (const remark of remarks) if (!this.#said.has(remark)) this.#logger.warn('%s', remark)
-    this.#said = new Set(remarks)
+    ])
     for (const { name } of before) if (!servers.some((entry) => entry.name === name)) await memory.delete(name)
   }
 
@@ -145,14 +142,13 @@ export class McpServers extends EventEmitter<{ change: [] }> {
       if (!code || this.#running.has(name)) continue
       const [{ Server }, { bundleOf }] = code
       const { environment, memory, toolbox } = this.#parts
-      const server = new Server(definition, { memory, redact: environment.redact, onChange: () => this.emit('change') })
+      const server = new Server(definition, { memory, redact: environment.redact })
       // The one before it may hold a port or a lock.
       const forerunners = [...this.#stopping].filter(([old]) => old.definition.name === name)
       await server.start(Promise.all(forerunners.map(([, stopped]) => stopped)))
       const withdraw = toolbox.addBuiltIn(`mcp:${name}`, { build: (ctx) => bundleOf(server, ctx) }, name)
       this.#running.set(name, { server, withdraw })
     }
-    this.emit('change')
   }
 
   #retire(name: string, afterCalls: boolean): void {

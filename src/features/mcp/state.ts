@@ -9,8 +9,7 @@ export interface ServerState {
   status: 'connecting' | 'ready' | 'down' | 'invalid' | 'off'
   /** Why it isn't ready. For superusers only: it may name paths and addresses. */
   problem: string | undefined
-  /** When it took that status, in ms. Absent, like the next two, for a server that doesn't run. */
-  since?: number
+  /** Absent, like the next, for a server that doesn't run. */
   transport?: Launch['kind']
   access?: Rules['access']
   /** Those on offer, by the names that the model sees. */

@@ -25,7 +25,7 @@ export async function tryServers(
   } catch (error) {
     throw new SetupError(`Can't read ${path}: ${messageOf(error)}.`)
   }
-  const parts = { redact: environment.redact, onChange() {} }
+  const parts = { redact: environment.redact }
   return Promise.all(
     file.servers.map((entry) =>
       'launch' in entry ? new Server(entry, parts).tryOnce(limitMs) : stateOfUnusable(entry),

@@ -1,3 +1,4 @@
+import type { Contexts } from '../../history/contexts.ts'
 import type { Memory } from '../../sdk/memory.ts'
 import type { Store } from '../../store/store.ts'
 import type { Work } from '../../turn/work.ts'
@@ -9,6 +10,7 @@ import type { Summaries } from './summaries.ts'
 
 interface Parts {
   store: Store
+  contexts: Contexts
   facts: Facts
   profiles: Profiles
   summaries: Summaries
@@ -16,34 +18,32 @@ interface Parts {
   keeper: Keeper
 }
 
-function createMemory({ store, facts, profiles, summaries, feedback, keeper }: Parts, work: Work): Memory {
+function createMemory({ store, contexts, facts, profiles, summaries, feedback, keeper }: Parts, work: Work): Memory {
   const { chat, userId: askerId, askedAt } = work.about
-  const checkRunning = () => {
-    if (work.stoppedBy) throw work.signal.reason
-  }
+  const shown = () => summaries.shownWith(contexts.windowAt(chat, askedAt))
   return {
     working: new Map(),
-    summary: async () => summaries.shownAt(chat, askedAt).text,
-    group: async () => summaries.shownAt(chat, askedAt).group,
+    summary: async () => shown().text,
+    group: async () => shown().group,
     profile: async (userId = askerId) => ({
       ...profiles.impressionOf(chat, userId),
       preferences: Object.fromEntries(profiles.preferencesOf(chat, userId).map(({ kind, value }) => [kind, value])),
     }),
     facts: async (userId = askerId) => facts.about(chat, userId).map(publishFact),
     async remember(text) {
-      checkRunning()
+      work.throwIfStopped()
       if (typeof text !== 'string') throw new TypeError('a fact must be a string')
       return publishFact(keeper.rememberFromTool(chat, askerId, text, askedAt))
     },
     async forget(id) {
-      checkRunning()
+      work.throwIfStopped()
       const fact = facts.get(chat, id)
       if (fact?.userId !== askerId) return false
       keeper.forget(chat, fact)
       return true
     },
     async prefer(kind, value) {
-      checkRunning()
+      work.throwIfStopped()
       if (value !== undefined && !feedback.promptOf({ kind, value }))
         throw new Error(`there is no preference ${kind}: ${value}. A folder adds one with addPreference`)
       profiles.prefer(chat, askerId, kind, value)

@@ -1,12 +1,11 @@
 import type { Chat } from '../../history/chats.ts'
 import type { People } from '../../history/people.ts'
 import { oneLine } from '../../text/clip.ts'
+import { NAME_CHARACTERS } from '../../text/speakers.ts'
 import type { Speak } from '../../text/strings.ts'
 import type { StoredFact } from './facts.ts'
 import type { Profiles } from './profiles.ts'
 import { type MemoryString, memoryStrings } from './strings.ts'
-
-const NAME_CHARACTERS = 32
 
 interface Parts {
   people: People

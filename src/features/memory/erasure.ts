@@ -65,6 +65,10 @@ interface Parts {
   onErased(chat: Chat): void
 }
 
+/** Whether an erasure is under way in a chat: anyone's, or that person's. */
+export const isErasingIn = (store: Store, chat: Chat, userId: string | null = null): boolean =>
+  Boolean(store.get('SELECT 1 FROM erasures WHERE chat = ? AND userId = coalesce(?, userId)', chat.id, userId))
+
 /** `/forget all`. It is noted first and then done in chunks, so it holds nobody up and outlasts a restart. */
 export class Erasure {
   readonly #parts: Parts
@@ -81,10 +85,6 @@ export class Erasure {
       'SELECT * FROM erasures',
     ))
       void this.#finish(chats.byId(chat), userId, lastSeq)
-  }
-
-  isUnderWayIn(chat: Chat): boolean {
-    return Boolean(this.#parts.store.get('SELECT 1 FROM erasures WHERE chat = ?', chat.id))
   }
 
   /** Erases a person from a chat, up to message `lastSeq`. Gives false if that is still going on after a while. */

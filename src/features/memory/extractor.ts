@@ -1,6 +1,6 @@
 import type { ExtractionInput, Extractor, MemoryChange } from '../../sdk/memory.ts'
 import type { Zone } from '../../time/zone.ts'
-import { Unreadable } from './lesson.ts'
+import { Unreadable, underDays } from './lesson.ts'
 import { RAPPORTS } from './profiles.ts'
 
 const INSTRUCTIONS = `You keep notes on the members of a chat. Find lasting facts about them in the messages: home, work, \
@@ -14,21 +14,18 @@ that say it. Answer with only a JSON array of changes, often []:
 {"action":"profile","userId":"p1","tags":["up to 8 interests or traits"],"rapport":"with the bot: ${RAPPORTS.join('|')}"}`
 
 function materialOf({ messages, facts, profiles }: ExtractionInput, labels: Map<string, string>, zone: Zone): string {
-  const rows = profiles.map(({ userId, ...profile }) => {
+  const people = profiles.map(({ userId, ...profile }) => {
     const name = messages.findLast((message) => message.userId === userId)?.userName
     const known = facts
       .filter((fact) => fact.userId === userId)
       .map(({ id, text, claimedBy }) => ({ id, text, hearsay: claimedBy ? true : undefined }))
     return `${labels.get(userId)} ${JSON.stringify({ name, ...profile, facts: known })}`
   })
-  let lastDay = ''
-  for (const { id, time, from, userId, text } of messages) {
-    const day = zone.day(time.getTime())
-    if (day !== lastDay) rows.push(`Messages of ${day}:`)
-    lastDay = day
-    rows.push(`${id} ${from === 'self' ? 'bot' : labels.get(userId)}: ${JSON.stringify(text)}`)
-  }
-  return rows.join('\n')
+  const said = messages.map(({ id, time, from, userId, text }) => ({
+    day: zone.day(time.getTime()),
+    text: `${id} ${from === 'self' ? 'bot' : labels.get(userId)}: ${JSON.stringify(text)}`,
+  }))
+  return [...people, ...underDays(said)].join('\n')
 }
 
 function changesIn(answer: string): MemoryChange[] {

@@ -2,11 +2,11 @@ import type { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import type { Chat } from '../../history/chats.ts'
 import type { PromptLine } from '../../history/messages.ts'
 import { oneLine } from '../../text/clip.ts'
+import { NAME_CHARACTERS } from '../../text/speakers.ts'
 
 export const BATCH_MESSAGES = 200
 const BATCH_CHARACTERS = 12_000
 const LINE_CHARACTERS = 500
-const NAME_CHARACTERS = 32
 
 /** One model call's worth of learning. */
 export interface Lesson {
@@ -24,6 +24,10 @@ export interface Course {
 
 /** A model's answer was of no use, which may be down to what it was given. */
 export class Unreadable extends Error {}
+
+/** The lines' texts, with a heading wherever a new day begins. */
+export const underDays = (lines: { day: string; text: string }[]): string[] =>
+  lines.flatMap(({ day, text }, index) => (day === lines[index - 1]?.day ? text : [`Messages of ${day}:`, text]))
 
 /** Cuts lines, and their number, to what one call may hold. */
 export function toBatch(lines: PromptLine[]): PromptLine[] {

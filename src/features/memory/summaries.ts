@@ -1,7 +1,8 @@
 import type { Chat } from '../../history/chats.ts'
-import type { Contexts } from '../../history/contexts.ts'
+import type { PromptWindow } from '../../history/contexts.ts'
 import type { GroupProfile } from '../../sdk/memory.ts'
 import type { Store } from '../../store/store.ts'
+import { isErasingIn } from './erasure.ts'
 
 const KEPT_PER_CONTEXT = 8
 const END = Number.MAX_SAFE_INTEGER
@@ -23,11 +24,9 @@ export const groupProfileIn = (summary: Summary | undefined): GroupProfile =>
 /** Each context's rolling summary, and with it the group's profile as it stood then. */
 export class Summaries {
   readonly #store: Store
-  readonly #contexts: Contexts
 
-  constructor(store: Store, contexts: Contexts) {
+  constructor(store: Store) {
     this.#store = store
-    this.#contexts = contexts
   }
 
   /** The newest that ends by `until`: of one context, or of any. */
@@ -39,15 +38,12 @@ export class Summaries {
   }
 
   /**
-   * What goes with the window of a turn that answers message `before`. A summary is made before the window leaves
-   * its messages and shown only after, so the two change together and a provider's cache breaks once.
+   * What goes with a turn's window. A summary is made before the window leaves its messages and shown only after,
+   * so the two change together and a provider's cache breaks once.
    */
-  shownAt(chat: Chat, before?: number): { text: string; group: GroupProfile } {
-    const isErasing = () => this.#store.get('SELECT 1 FROM erasures WHERE chat = ?', chat.id)
-    if (!this.latest(chat) || isErasing()) return { text: '', group: groupProfileIn(undefined) }
-    const context = this.#contexts.numberAt(chat, before)
-    const start = this.#contexts.windowStart(chat, before)
-    const first = this.#contexts.stretchesOf(chat, context)[0]?.from ?? 0
+  shownWith({ chat, context, stretches, start }: PromptWindow): { text: string; group: GroupProfile } {
+    if (!this.latest(chat) || isErasingIn(this.#store, chat)) return { text: '', group: groupProfileIn(undefined) }
+    const first = stretches[0]?.from ?? 0
     // After a burst or a rebuild none may end just there, and an overlap is better than a gap.
     const sql = 'SELECT * FROM summaries WHERE chat = ? AND until >= ? AND context = ? ORDER BY until LIMIT 1'
     const covering = () => this.#store.get<Summary>(sql, chat.id, start, context) ?? this.latest(chat, context)

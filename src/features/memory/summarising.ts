@@ -6,7 +6,7 @@ import type { Store } from '../../store/store.ts'
 import { oneLine } from '../../text/clip.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { Zone } from '../../time/zone.ts'
-import { type Course, type Lesson, toBatch, Unreadable } from './lesson.ts'
+import { type Course, type Lesson, toBatch, Unreadable, underDays } from './lesson.ts'
 import { isOrder } from './orders.ts'
 import { groupProfileIn, type Summaries } from './summaries.ts'
 
@@ -112,14 +112,10 @@ export class Summarising implements Course {
   }
 
   #material({ text, group }: { text: string; group: GroupProfile }, lines: PromptLine[]): string {
-    const rows = [`So far: ${JSON.stringify({ summary: text, ...group })}`]
-    let lastDay = ''
-    for (const { time, kind, userName, text } of lines) {
-      const day = this.#parts.zone.day(time)
-      if (day !== lastDay) rows.push(`Messages of ${day}:`)
-      lastDay = day
-      rows.push(`${kind === 'self' || kind === 'note' ? 'the bot' : JSON.stringify(userName)}: ${JSON.stringify(text)}`)
-    }
-    return rows.join('\n')
+    const said = lines.map(({ time, kind, userName, text }) => ({
+      day: this.#parts.zone.day(time),
+      text: `${kind === 'self' || kind === 'note' ? 'the bot' : JSON.stringify(userName)}: ${JSON.stringify(text)}`,
+    }))
+    return [`So far: ${JSON.stringify({ summary: text, ...group })}`, ...underDays(said)].join('\n')
   }
 }

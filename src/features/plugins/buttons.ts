@@ -3,7 +3,6 @@ import { loadElements } from '../../chat/elements.ts'
 import { chatOf } from '../../chat/inbound.ts'
 import type { Chat, Chats } from '../../history/chats.ts'
 import type { People } from '../../history/people.ts'
-import type { Content } from '../../sdk/context.ts'
 import { h } from '../../sdk/koishi.ts'
 import type { PluginContext } from '../../sdk/plugin.ts'
 import type { Store } from '../../store/store.ts'
@@ -11,6 +10,7 @@ import { escapeForPattern } from '../../text/words.ts'
 import type { Clock } from '../../time/clock.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Intake, Passage } from '../../turn/intake.ts'
+import type { Guardrails } from '../guardrails/guardrails.ts'
 
 const LONGEST_LABEL = 100
 const TYPED_WITHIN_MESSAGES = 30
@@ -23,12 +23,12 @@ interface Parts {
   store: Store
   chats: Chats
   people: People
+  guardrails: Guardrails
   clock: Clock
   /** Matches the bot's name at the start of a text. */
   name: RegExp
   speakingIn<Value>(chat: Chat, code: () => Value): Value
   hasButtons(platform: string): boolean
-  reply(chat: Chat, userId: string, content: Content): Promise<unknown>
 }
 
 const plainLabel = (text: string) =>
@@ -36,6 +36,12 @@ const plainLabel = (text: string) =>
     .normalize('NFKC')
     .replace(/^[\s[【]+|[\s\]】]+$/g, '')
     .toLowerCase()
+
+/** Without the flags that would make it keep its place between two ids. */
+const toPattern = (given: string | RegExp) =>
+  typeof given === 'string'
+    ? new RegExp(`^${escapeForPattern(given)}$`)
+    : new RegExp(given.source, given.flags.replace(/[gy]/g, ''))
 
 /** Brings a button's press, or its typed label, to the first folder whose pattern matches its id. */
 export class Buttons {
@@ -52,12 +58,7 @@ export class Buttons {
 
   /** Gives the function that takes the handler away. */
   add(folder: Folder, pattern: string | RegExp, handle: Handle): () => void {
-    const source = typeof pattern === 'string' ? `^${escapeForPattern(pattern)}$` : pattern.source
-    const entry = {
-      folder,
-      handle,
-      pattern: new RegExp(source, typeof pattern === 'string' ? '' : pattern.flags.replace(/[gy]/g, '')),
-    }
+    const entry = { folder, handle, pattern: toPattern(pattern) }
     this.#handlers.add(entry)
     return () => void this.#handlers.delete(entry)
   }
@@ -87,7 +88,7 @@ export class Buttons {
   }
 
   #press(session: Session, id: string): Promise<void> | undefined {
-    const { chats, people, speakingIn, reply } = this.#parts
+    const { chats, people, guardrails, speakingIn } = this.#parts
     const [chat, { userId }] = [chatOf(chats, session.event), session]
     const { folder, pattern, handle } = [...this.#handlers].find(({ pattern }) => pattern.test(id)) ?? {}
     const match = pattern?.exec(id)
@@ -96,7 +97,7 @@ export class Buttons {
     return folder
       .run(async () => {
         const content = await speakingIn(chat, () => handle({ id, match, sessionId: chat.sessionId, userId, userName }))
-        if (content) await reply(chat, userId, content)
+        if (content) await guardrails.sendNotice({ chat, userId }, content)
       })
       .catch((error) => folder.logError(`The button ${id} failed`, error))
   }

@@ -72,10 +72,7 @@ export function rerouteSessionSends(koishi: Context, { intake, chats, outbox, gu
       ].join()
       const elements = await this.transform(h.normalize(withoutEchoedTags(fragment, typed)))
       if (!elements.length) return []
-      const source = { chat, userId: this.userId, span: undefined }
-      const seq = await guardrails.send(source, elements, (checked) =>
-        outbox.enqueue(chat, checked, { kind: 'notice' }),
-      )
+      const seq = await guardrails.sendNotice({ chat, userId: this.userId }, elements)
       return await outbox.delivery(chat, seq)
     } catch (error) {
       // Plugins expect no rejection here.

@@ -1,9 +1,9 @@
-import { EventEmitter } from 'node:events'
 import type { Chat, Chats } from '../../history/chats.ts'
 import type { Schema } from '../../store/migrate.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../time/clock.ts'
-import { type Audit, type Decision, type Ending, signatureOf } from './audit.ts'
+import { Watchers } from '../../time/watchers.ts'
+import { type Audit, type Ending, signatureOf } from './audit.ts'
 
 export const approvalSchema: Schema = {
   part: 'approvals',
@@ -54,15 +54,14 @@ interface Parts {
   lifetimeMs: number
 }
 
-/** The approvals of all open turns. It emits `change` when one is asked for or ends. */
-export class Approvals extends EventEmitter<{ change: [] }> {
+/** The approvals of all open turns. */
+export class Approvals {
   readonly #parts: Parts
   /** Each with the function that cancels its timer. */
   readonly #open = new Map<Approval, () => void>()
+  readonly #watchers = new Watchers()
 
   constructor(parts: Parts) {
-    super()
-    this.setMaxListeners(0)
     this.#parts = parts
     // Their turns will ask again.
     parts.store.writeOrKeep('DELETE FROM approvals WHERE NOT isShown')
@@ -80,11 +79,6 @@ export class Approvals extends EventEmitter<{ change: [] }> {
   /** With those that are about to be shown. */
   undecidedIn(chat: Chat): Approval[] {
     return [...this.#open.keys()].filter((one) => one.chat === chat && !one.ending)
-  }
-
-  /** The audit log, newest first. */
-  decided(count: number): Decision[] {
-    return this.#parts.audit.latest(count)
   }
 
   /** Gives false if no call of that id waits. `by` is for the audit log. */
@@ -117,7 +111,6 @@ export class Approvals extends EventEmitter<{ change: [] }> {
   markShown(approval: Approval): void {
     this.#parts.store.writeOrKeep('UPDATE approvals SET isShown = 1 WHERE id = ?', approval.id)
     approval.isShown = true
-    this.emit('change')
   }
 
   /** For one that is used up, or that nobody was shown. */
@@ -125,7 +118,7 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     this.#open.get(approval)?.()
     this.#open.delete(approval)
     this.#parts.store.writeOrKeep('DELETE FROM approvals WHERE id = ?', approval.id)
-    this.emit('change')
+    this.#watchers.wake()
   }
 
   end(approval: Approval, ending: Ending, decidedBy: string | null = null): void {
@@ -136,12 +129,11 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     audit.add({ chat, action: ending, subject: `${tool} ${args}`, askedBy: signatureOf(chat, approval), decidedBy })
     Object.assign(approval, { ending, expiresAt })
     this.#open.get(approval)?.()
-    this.emit('change')
+    this.#watchers.wake()
   }
 
-  async ended(approval: Approval): Promise<void> {
-    while (!approval.ending && this.#open.has(approval))
-      await new Promise<void>((resolve) => this.once('change', resolve))
+  ended(approval: Approval): Promise<void> {
+    return this.#watchers.until(() => approval.ending !== null || !this.#open.has(approval))
   }
 
   /** Their turn has ended. */

@@ -1,5 +1,5 @@
 import { clip, oneLine } from '../../text/clip.ts'
-import { createLabels } from '../../text/speakers.ts'
+import { createLabels, speakerOf } from '../../text/speakers.ts'
 import type { Zone } from '../../time/zone.ts'
 import { SILENCE_MS } from './scoring.ts'
 import type { Found, Hit } from './search.ts'
@@ -28,9 +28,9 @@ export class Transcript {
     this.#zone = zone
   }
 
-  line({ kind, userId, userName, text }: Said, terms: string[] = []): string {
-    const speaker = kind === 'self' ? '[you]' : kind === 'note' ? '[note]' : this.label(userId, userName)
-    return `${speaker}: ${oneLine(clip(excerpt(text, terms), 2 * LINE_CHARACTERS), LINE_CHARACTERS).toWellFormed()}`
+  line(said: Said, terms: string[] = []): string {
+    const text = oneLine(clip(excerpt(said.text, terms), 2 * LINE_CHARACTERS), LINE_CHARACTERS)
+    return `${speakerOf(said, this.label)}: ${text.toWellFormed()}`
   }
 
   heading(time: number): string {

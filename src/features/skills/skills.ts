@@ -1,8 +1,8 @@
-import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
+import { warnOfNew } from '../../text/warnings.ts'
 import { watchDirectory } from '../../text/watch.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
 import { type Findings, isBesideThePoint, readSkills } from './skill.ts'
@@ -15,19 +15,18 @@ interface Parts {
   redact(text: string): string
 }
 
-/** Follows `data/skills`, and offers what is there as one bundle. It emits `change` after each reading. */
-export class Skills extends EventEmitter<{ change: [] }> {
+/** Follows `data/skills`, and offers what is there as one bundle. */
+export class Skills {
   found: Findings = { skills: [], skipped: [] }
   readonly #parts: Parts
   readonly #logger = new Logger('skills')
+  readonly #warn = warnOfNew(this.#logger)
   readonly #watching: Promise<() => Promise<void>>
   #withdraw?: () => void
-  #said = new Set<string>()
   #reading: Promise<void> = Promise.resolve()
   #isDue = false
 
   constructor(parts: Parts) {
-    super()
     this.#parts = parts
     const dir = skillsDir(parts.dataDir)
     // Watching first, so that no edit falls between the two.
@@ -58,12 +57,9 @@ export class Skills extends EventEmitter<{ change: [] }> {
     this.#withdraw?.()
     this.#withdraw = bundle && toolbox.addBuiltIn('chimein:skills', { build: () => bundle }, 'skills')
 
-    const remarks = [
+    this.#warn([
       ...skipped.map(({ path, problem }) => `${path} is left out: ${problem}`),
       ...skills.flatMap(({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`)),
-    ]
-    for (const remark of remarks) if (!this.#said.has(remark)) this.#logger.warn('%s', remark)
-    this.#said = new Set(remarks)
-    this.emit('change')
+    ])
   }
 }

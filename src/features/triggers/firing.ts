@@ -81,7 +81,7 @@ export function createFiring(parts: Parts): (armed: Armed, dueAt: number) => Pro
     const content = await speakingIn(chat, () => inTime(armed, () => trigger.message(target)))
     if (!content) return
     const mention = userId && !isDirect(chat) ? [h.at(userId), ' '] : []
-    await guardrails.send({ chat, userId, span: undefined }, content, (checked) =>
+    await guardrails.send({ chat, userId }, content, (checked) =>
       once(() => outbox.enqueue(chat, [...mention, ...toElements(checked)])),
     )
   }
