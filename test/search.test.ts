@@ -229,6 +229,8 @@ describe('search by meaning', () => {
 
     bot.setEnv({ EMBEDDING_NAME: '', EMBEDDING_BASE_URL: '' })
     await bot.restart()
+    // The start's writes hold the lock until their tick ends, which a blocking call here would never let it do.
+    await bot.settle()
     open(bot).exec('DELETE FROM messages')
     await embedded('%').toBe(0)
   })
