@@ -141,7 +141,7 @@ describe('the command line', () => {
   test('every line is valid in a shell, in our parser and among the scripts of package.json', () => {
     for (const { text } of blocks) execFileSync('sh', ['-n'], { input: text })
     for (const line of blocks.flatMap(({ text }) => linesOf(text))) {
-      expect(line).toMatch(/^(chimein|npx chimein|echo|mkdir|mv|cp|npm|node|git|cd|sudo|docker|journalctl) /)
+      expect(line).toMatch(/^(\w+=\S+ )*(chimein|npx chimein|echo|mkdir|mv|cp|npm|node|git|cd|sudo|docker|journalctl) /)
       if (OURS.test(line)) parseCommand(OURS.exec(line)[1])
     }
     for (const { text } of [...blocks, ...INLINE]) {
@@ -257,10 +257,14 @@ describe('in the chat', () => {
   const found = take('text', /^\[best first/)
   const draw = take('text', /^🎲/)
 
-  test('each example of a command is taken without its usage coming back', async () => {
+  test('each example of a command has its effect', async () => {
     const root = (await startBot()).member('Root', { id: 'root' })
-    const [usage] = await root.ask('/perm nonsense')
-    for (const line of typed) expect((await root.ask(line))[0].text, line).not.toMatch(usage.text)
+    const limits = async () => (await root.ask('/perm limit'))[0].text
+    for (const line of typed.filter((line) => line !== '/perm limit')) {
+      const before = await limits()
+      await root.ask(line)
+      expect(await limits(), line).not.toBe(before)
+    }
   })
 
   test('each command in running text exists', async () => {

@@ -2,9 +2,15 @@ import type { RequestListener } from 'node:http'
 import { listenerOf } from '../chat/listener.ts'
 import { RecentPrompts } from '../features/tracing/recent-prompts.ts'
 import { messageOf } from '../text/errors.ts'
+import { defineStrings } from '../text/strings.ts'
 import { sendHealth } from './health.ts'
 import { addressOf, CONSOLE_PATH, LinkFiles } from './link.ts'
 import type { ConsoleParts } from './parts.ts'
+
+const strings = defineStrings('listen', {
+  en: { address: 'The console is at {address}. For the link with its token, run: chimein console' },
+  'zh-CN': { address: '控制台地址：{address}。要获取带令牌的链接，请运行：chimein console' },
+})
 
 /** Opens the port for `/healthz` and the console, whose own code waits for its first visitor. It never rejects. */
 export async function listen(parts: ConsoleParts): Promise<void> {
@@ -39,7 +45,7 @@ export async function listen(parts: ConsoleParts): Promise<void> {
       } else return false
       return true
     })
-    logger.info('The console is at %s. For the link with its token, run: chimein console', files.address)
+    logger.info('%s', parts.translate(strings)('address', { address: files.address }))
   } catch (error) {
     logger.warn('%s The bot runs on without its console and /healthz.', messageOf(error))
   }

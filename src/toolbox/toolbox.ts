@@ -206,13 +206,13 @@ export class Toolbox extends EventEmitter<{ change: [] }> {
       await folder.checkHealth()
       if (this.#isClosed) return folder.version.release()
       await (old?.isPlugged ? this.swaps.run(state.name, () => folder.takeOver(old)) : folder.plug())
-      folder.logger.info(old ? 'Reloaded.' : 'Loaded.')
+      if (old || !folder.problem) folder.logger.info(old ? 'Reloaded.' : 'Loaded.')
       Object.assign(state, { folder, loadProblem: undefined })
     } catch (error) {
       folder.version.release()
       const detail = folder.version.describe(error)
       state.loadProblem = { kind: old ? 'editFailed' : 'loadFailed', detail }
-      folder.logger.error('%s', describeProblem(state.loadProblem))
+      folder.logger.error(old ? '%s' : 'Left out, because %s', describeProblem(state.loadProblem))
     }
   }
 
