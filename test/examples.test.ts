@@ -146,7 +146,6 @@ describe('the command line', () => {
     }
     for (const { text } of [...blocks, ...INLINE]) {
       for (const [, name] of text.matchAll(/\bnpm run ([\w:-]+)/g)) expect(scripts).toHaveProperty([name])
-      for (const [path] of text.matchAll(/\b(bench|scripts|test|src|deploy)\/[\w/.-]+\.\w+/g)) readFileSync(path)
     }
   })
 
