@@ -3,7 +3,7 @@ import { LinkFiles } from '../console/link.ts'
 import { isInUse } from '../store/lock.ts'
 import { SetupError } from '../text/errors.ts'
 import { defineStrings } from '../text/strings.ts'
-import { findDataDir } from './data-dir.ts'
+import { findDataDir } from './environment.ts'
 import { speakToOperator } from './speak.ts'
 
 const strings = defineStrings('link', {

@@ -1,19 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { mkdirSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { Environment } from '../config/environment.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
 import { moveFile } from '../text/files.ts'
-import { findDataDir } from './data-dir.ts'
-import { EnvFile } from './env-file.ts'
-import { clearingAfter } from './scratch.ts'
+import { clearingAfter } from './clearing.ts'
+import { findDataDir, readEnvironment } from './environment.ts'
 
 /**
  * A directory under `data/` that commands install into. Every change is a rename within it, from or to a name that
  * the host skips: so a running bot never sees half a folder, and it works where the directory is a mount of its own.
  */
 export class DataShelf {
-  readonly environment = new Environment(new EnvFile().read())
+  readonly environment = readEnvironment()
   readonly dir: string
 
   constructor(name: 'tools' | 'skills') {

@@ -106,9 +106,8 @@ export async function doctor(): Promise<void> {
   await report('folders', () => folders.findings)
   await report('mcp', () => checkServers(checkup))
 
-  const [failures = 0, warnings = 0] = ['failed', 'warning'].map(
-    (kind) => all.filter(({ status }) => status === kind).length,
-  )
+  const failures = all.filter(({ status }) => status === 'failed').length
+  const warnings = all.filter(({ status }) => status === 'warning').length
   console.log(`\n${speak(failures ? 'someFailed' : warnings ? 'onlyWarnings' : 'allWell', { failures, warnings })}`)
   if (failures) process.exitCode = EXIT.needsMending
 }

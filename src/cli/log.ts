@@ -8,6 +8,17 @@ const LEVELS = { error: Logger.ERROR, info: Logger.INFO, debug: Logger.DEBUG }
 /** Members' text reaches logs and the terminal, and must not drive the terminal. */
 export const withoutControls = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '')
 
+/** Sends the log to `targets` while `work` runs. */
+export async function loggingTo<Value>(targets: Target[], work: () => Promise<Value>): Promise<Value> {
+  const before = Logger.targets
+  Logger.targets = targets
+  try {
+    return await work()
+  } finally {
+    Logger.targets = before
+  }
+}
+
 /** Sends all logs, Koishi's and the folders' too, to standard error without secrets. */
 export function startLog(
   level: Settings['LOG_LEVEL'],

@@ -1,8 +1,8 @@
-import { type Env, Environment } from '../config/environment.ts'
+import type { Env } from '../config/environment.ts'
 import { settingsSchema } from '../config/schema.ts'
 import type { Locale } from '../sdk/context.ts'
 import type { Speak, Strings } from '../text/strings.ts'
-import { EnvFile } from './env-file.ts'
+import { readEnvironment } from './environment.ts'
 
 /** `BOT_LOCALE`, or the system's language, whatever else is wrong in `.env`. */
 export function localeIn({ BOT_LOCALE: written }: Env): Locale {
@@ -18,4 +18,4 @@ export const speakIn =
 
 /** In the language that `./.env` asks for. */
 export const speakToOperator = <Key extends string>(strings: Strings<Key>): Speak<Key> =>
-  speakIn(localeIn(new Environment(new EnvFile().read()).values), strings)
+  speakIn(localeIn(readEnvironment().values), strings)

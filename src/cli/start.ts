@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { type App, startApp } from '../app.ts'
 import { prepareAdapters } from '../chat/connect.ts'
@@ -7,12 +6,13 @@ import { type Env, Environment } from '../config/environment.ts'
 import { sharedProxy } from '../config/proxy.ts'
 import { parseSettings } from '../config/settings.ts'
 import { Logger } from '../sdk/koishi.ts'
+import { databaseFileIn } from '../store/file.ts'
 import { messageOf } from '../text/errors.ts'
 import { currentCulprit } from '../toolbox/blame.ts'
 import type { Sequel } from './config/wizard.ts'
-import { findDataDir } from './data-dir.ts'
 import { followEdits } from './env-edits.ts'
 import { EnvFile } from './env-file.ts'
+import { findDataDir } from './environment.ts'
 import { startLog } from './log.ts'
 import { openScreen } from './terminal/open.ts'
 import { OPERATOR, Room, TERMINAL } from './terminal/room.ts'
@@ -108,7 +108,7 @@ export async function offerSetup(file: EnvFile, sequel: Sequel): Promise<void> {
   if (!isInteractive()) return
   const environment = new Environment(file.read())
   const isSetUp = ['ADAPTERS', 'MODEL_NAME', 'MODEL_PROVIDER'].some((name) => environment.values[name])
-  if (isSetUp || existsSync(join(findDataDir(environment), 'chimein.db'))) return
+  if (isSetUp || existsSync(databaseFileIn(findDataDir(environment)))) return
   await (await import('./config/wizard.ts')).offerWizard(file, sequel)
 }
 

@@ -1,9 +1,9 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs'
-import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf, SetupError } from '../text/errors.ts'
 import { Batch, causeOf, type StorageFault } from './batch.ts'
+import { databaseFileIn } from './file.ts'
 import { lockDataFolder } from './lock.ts'
 import { migrate, type Schema } from './migrate.ts'
 import { Reader } from './reader.ts'
@@ -27,7 +27,7 @@ export class Store {
 
   /** A visitor takes no lock, and so can work beside the bot that owns the folder. */
   constructor(dataDir: string, schemas: Schema[], logger: Logger, as: 'owner' | 'visitor' = 'owner') {
-    const file = join(dataDir, 'chimein.db')
+    const file = databaseFileIn(dataDir)
     let unlock: (() => void) | undefined
     let db: Database.Database | undefined
     try {

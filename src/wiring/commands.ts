@@ -9,7 +9,7 @@ import { chatCommand } from '../features/preferences/command.ts'
 import { sessionCommands } from '../features/sessions/commands.ts'
 import type { LocalTraces } from '../features/tracing/local.ts'
 import { whyCommand } from '../features/tracing/why.ts'
-import type { Choices } from '../features/triggers/choices.ts'
+import type { TriggerChoices } from '../features/triggers/choices.ts'
 import { proactiveCommand } from '../features/triggers/command.ts'
 import type { HostParts } from '../host-parts.ts'
 import { type Base, GUEST_GROUP } from './base.ts'
@@ -17,7 +17,7 @@ import { type Base, GUEST_GROUP } from './base.ts'
 interface Parts extends Base, Omit<HostParts, 'services' | 'listen'> {
   guardrails: Guardrails
   traces: LocalTraces
-  choices: Choices
+  choices: TriggerChoices
 }
 
 /** Registers the commands that span areas, and then the areas' own, in the order of `/help`. */

@@ -4,7 +4,7 @@ import { budgetCommand } from '../features/budget/command.ts'
 import { EMBEDDING, Ledger, ledgerSchema } from '../features/budget/ledger.ts'
 import { budgetStrings } from '../features/budget/strings.ts'
 import { createAlarm } from '../features/models/alarm.ts'
-import { Choices, choiceSchema } from '../features/models/choices.ts'
+import { choiceSchema, ModelChoices } from '../features/models/choices.ts'
 import { modelCommands } from '../features/models/commands.ts'
 import type { Chat } from '../history/chats.ts'
 import { Allowances } from '../models/allowances.ts'
@@ -53,7 +53,7 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   const providers = new Providers(environment, () => new OfflineModel(translate))
   // It loads while the folders are compiled.
   if (!own) providers.prepare(profiles.find(({ id }) => id === MAIN) as Profile)
-  const choices = new Choices(store)
+  const choices = new ModelChoices(store)
   const roster = new Roster({
     profiles,
     fallbacks: settings.MODEL_FALLBACKS,

@@ -6,9 +6,10 @@ import { Listeners } from '../features/plugins/events.ts'
 import { holdEvents } from '../features/plugins/hold.ts'
 import { mountFolder } from '../features/plugins/mount.ts'
 import { createPluginContext } from '../features/plugins/plugin-context.ts'
-import { grantAuthority, rerouteSessionSends, speakChatsLanguage } from '../features/plugins/sessions.ts'
+import { rerouteSessionSends } from '../features/plugins/session-sends.ts'
+import { grantAuthority, speakChatsLanguage } from '../features/plugins/sessions.ts'
 import { Audience } from '../features/triggers/audience.ts'
-import { Choices } from '../features/triggers/choices.ts'
+import { TriggerChoices } from '../features/triggers/choices.ts'
 import { createFiring } from '../features/triggers/firing.ts'
 import { Triggers } from '../features/triggers/triggers.ts'
 import type { Context } from '../sdk/koishi.ts'
@@ -44,7 +45,7 @@ export function wirePlugins(
     hasButtons: (platform) => traitsOf(platform).hasButtons,
   })
 
-  const choices = new Choices(store)
+  const choices = new TriggerChoices(store)
   const audience = new Audience({ store, chats, people, accounts, access, choices })
   const { limits } = work.rights
   const fire = createFiring({ store, people, audience, limits, outbox, guardrails, turns, clock, speakingIn })

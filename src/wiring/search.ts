@@ -1,8 +1,8 @@
 import { complaint } from '../config/settings.ts'
-import { keepUp } from '../features/search/background.ts'
+import { Importer } from '../features/imports/importer.ts'
+import { inBackground } from '../features/search/background.ts'
 import { Embedder } from '../features/search/embedder.ts'
 import { Embeddings } from '../features/search/embeddings.ts'
-import { Importer } from '../features/search/importer.ts'
 import { Indexer } from '../features/search/indexer.ts'
 import { type Key, placeOf } from '../features/search/keys.ts'
 import { Meaning } from '../features/search/meaning.ts'
@@ -44,9 +44,9 @@ export function wireSearch(base: Base, { meterEmbedding }: ModelParts) {
 
   const importer = new Importer({ store, chats, messages, dataDir })
   const stops = [
-    keepUp(() => importer.step(), warn("Can't finish the import")),
-    keepUp(() => indexer.step() > 0, warn("Can't index the history")),
-    embedder && keepUp((signal) => embedder.step(signal), onEmbeddingFault),
+    inBackground(() => importer.step(), warn("Can't finish the import")),
+    inBackground(() => indexer.step() > 0, warn("Can't index the history")),
+    embedder && inBackground((signal) => embedder.step(signal), onEmbeddingFault),
   ]
   const builtIn: FolderExports = searchTool({ search, store, chats, people, messages, zone })
   return {

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { freeBytesIn, inMegabytes } from '../../store/backup.ts'
+import { databaseFileIn } from '../../store/file.ts'
 import { isInUse } from '../../store/lock.ts'
 import { readVersions } from '../../store/migrate.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
@@ -35,7 +36,7 @@ function inspect({ speak }: Checkup, file: string): Finding {
 export async function checkDatabase(checkup: Checkup): Promise<Finding[]> {
   const { settings, speak } = checkup
   const dataDir = resolve(settings.DATA_DIR)
-  const file = join(dataDir, 'chimein.db')
+  const file = databaseFileIn(dataDir)
   const path = nearestThere(file)
   try {
     accessSync(path, constants.R_OK | constants.W_OK)

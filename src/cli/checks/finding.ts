@@ -1,9 +1,8 @@
 import type { Environment } from '../../config/environment.ts'
 import type { Settings } from '../../config/schema.ts'
-import { Logger } from '../../sdk/koishi.ts'
 import { clip } from '../../text/clip.ts'
 import type { Speak } from '../../text/strings.ts'
-import { withoutControls } from '../log.ts'
+import { loggingTo, withoutControls } from '../log.ts'
 import { paint } from '../tty.ts'
 import type { Word } from './strings.ts'
 
@@ -40,10 +39,4 @@ export function printFinding(finding: Finding, environment: Environment): void {
 }
 
 /** Runs a check with the log switched off: what goes wrong comes back as findings, and would be said twice. */
-export async function quietly<Value>(check: () => Promise<Value>): Promise<Value> {
-  const { targets } = Logger
-  Logger.targets = []
-  return check().finally(() => {
-    Logger.targets = targets
-  })
-}
+export const quietly = <Value>(check: () => Promise<Value>): Promise<Value> => loggingTo([], check)

@@ -3,7 +3,7 @@ import type { Locale } from '../../sdk/context.ts'
 import { messageOf } from '../../text/errors.ts'
 import { listSettings } from '../../toolbox/folder-settings.ts'
 import { describeProblem, type Problem, problemStrings } from '../../toolbox/problem.ts'
-import { withScratchData } from '../scratch-data.ts'
+import { withScratchDir } from '../scratch-data.ts'
 import { localeIn } from '../speak.ts'
 import { loadFolder } from '../tool/load.ts'
 import { tryFolder } from '../tool/trial.ts'
@@ -31,9 +31,7 @@ export async function checkFolder(checkup: Checkup, name: string, entry: string 
   try {
     const version = await loadFolder(entry)
     names = listSettings(name, version.exports.settings).map((setting) => setting.name)
-    const { problem, place, bundle } = await withScratchData('', [], (dir) =>
-      tryFolder(name, version, environment, dir),
-    )
+    const { problem, place, bundle } = await withScratchDir((dir) => tryFolder(name, version, environment, dir))
     version.release()
     if (problem) return { names, finding: explain(checkup, locale, name, problem, place) }
     const tools = bundle?.tools?.map((tool) => tool.name).join(', ') || '-'

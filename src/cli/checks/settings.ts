@@ -5,9 +5,9 @@ import { Environment } from '../../config/environment.ts'
 import { isSecretName } from '../../config/secrets.ts'
 import { misspellings, parseSettings, SETTING_NAMES } from '../../config/settings.ts'
 import { profileSettingNames, profileWarnings } from '../../models/profiles.ts'
-import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import type { EnvFile } from '../env-file.ts'
+import { loggingTo } from '../log.ts'
 import { OPERATORS_ITEMS, withScratchData } from '../scratch-data.ts'
 import { type Checkup, type Finding, failed, ok, warning } from './finding.ts'
 
@@ -35,15 +35,14 @@ export function checkWrittenFiles({ settings, speak }: Checkup): Promise<Finding
     const findings: Finding[] = []
     const note = (kind: typeof failed, text: string) =>
       findings.push(kind(text.replaceAll(DATA_DIR, resolve(settings.DATA_DIR)), speak('mendFile')))
-    const { targets } = Logger
-    Logger.targets = [{ record: ({ type, content }) => ['warn', 'error'].includes(type) && note(warning, content) }]
-    try {
+    const startAndStop = async () => {
       const { stop } = await startApp({ settings: parseSettings({ DATA_DIR }), environment: new Environment({}) }, [])
       await stop(0)
-    } catch (error) {
-      note(failed, messageOf(error))
     }
-    Logger.targets = targets
+    await loggingTo(
+      [{ record: ({ type, content }) => ['warn', 'error'].includes(type) && note(warning, content) }],
+      startAndStop,
+    ).catch((error) => note(failed, messageOf(error)))
     return findings
   })
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { copyDatabase } from '../../store/backup.ts'
-import { findDataDir } from '../data-dir.ts'
+import { findDataDir } from '../environment.ts'
 import { databaseIn } from './data-folder.ts'
 import { writeNewFile } from './new-file.ts'
 import { showProgress } from './progress.ts'

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Chat } from '../../history/chats.ts'
 import { Logger } from '../../sdk/koishi.ts'
+import { databaseFileIn } from '../../store/file.ts'
 import { Store } from '../../store/store.ts'
 import { SetupError } from '../../text/errors.ts'
 import { SCHEMAS } from '../../wiring/schemas.ts'
 
 /** Throws where there is none, rather than export or back up an empty one. */
 export function databaseIn(dataDir: string): string {
-  const file = join(dataDir, 'chimein.db')
+  const file = databaseFileIn(dataDir)
   if (!existsSync(file)) throw new SetupError(`There is no ${file}. Run this in the bot's folder, or set DATA_DIR.`)
   return file
 }

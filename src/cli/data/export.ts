@@ -1,12 +1,12 @@
 import { createWriteStream } from 'node:fs'
 import { resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { withoutHandles } from '../../features/imports/folder.ts'
 import { exportFacts } from '../../features/memory/portable.ts'
-import { withoutHandles } from '../../features/search/import-folder.ts'
 import type { Chat } from '../../history/chats.ts'
 import { IS_CONVERSATION, type StoredMessage } from '../../history/messages.ts'
 import type { Store } from '../../store/store.ts'
-import { findDataDir } from '../data-dir.ts'
+import { findDataDir } from '../environment.ts'
 import { withoutControls } from '../log.ts'
 import { findChat, visit } from './data-folder.ts'
 import { FORMAT } from './lines.ts'
@@ -61,6 +61,13 @@ function listChats(store: Store): void {
   console.log(`${lines.join('\n') || 'There are no chats yet.'}\n\nTo export one: chimein export CHAT FILE`)
 }
 
+function print(lines: Iterable<string>): Promise<void> {
+  return pipeline(lines, process.stdout, { end: false }).catch((error) => {
+    // A reader such as `head` has seen enough.
+    if (error.code !== 'EPIPE') throw error
+  })
+}
+
 /** `chimein export`. */
 export function exportChat(typed?: string, file?: string): Promise<void> {
   return visit(findDataDir(), async (store) => {
@@ -68,14 +75,8 @@ export function exportChat(typed?: string, file?: string): Promise<void> {
     const chat = findChat(store, typed)
     const counts = { messages: 0, facts: 0 }
     const lines = linesOf(store, chat, counts)
-    if (file) await writeNewFile(resolve(file), (partial) => pipeline(lines, createWriteStream(partial)))
-    else {
-      await pipeline(lines, process.stdout, { end: false }).catch((error) => {
-        // A reader such as `head` has seen enough.
-        if (error.code !== 'EPIPE') throw error
-      })
-    }
-    if (file)
-      console.log(`Exported ${chat.sessionId} to ${file} (messages: ${counts.messages}, facts: ${counts.facts})`)
+    if (!file) return print(lines)
+    await writeNewFile(resolve(file), (partial) => pipeline(lines, createWriteStream(partial)))
+    console.log(`Exported ${chat.sessionId} to ${file} (messages: ${counts.messages}, facts: ${counts.facts})`)
   })
 }

@@ -1,7 +1,7 @@
 import { createReadStream, rmSync, statSync, writeFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import Database from 'better-sqlite3'
-import { type importFolder, STAGED_TABLES, withoutHandles } from '../../features/search/import-folder.ts'
+import { type importFolder, STAGED_TABLES, withoutHandles } from '../../features/imports/folder.ts'
 import { type Place, sessionIdOf } from '../../history/chats.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
 import { moveFile } from '../../text/files.ts'

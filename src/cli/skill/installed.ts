@@ -2,6 +2,7 @@ import { relative } from 'node:path'
 import { type Findings, isInside, readSkills, type Skill, skillKey } from '../../features/skills/skill.ts'
 import { oneLine } from '../../text/clip.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
+import { inColumns } from '../columns.ts'
 import { DataShelf } from '../data-shelf.ts'
 
 export const findSkill = (skills: Skill[], name: string): Skill | undefined =>
@@ -26,8 +27,7 @@ export function placeOf(shelf: DataShelf, { name, dir }: Skill): string {
 export async function listSkills(): Promise<void> {
   const { dir } = new DataShelf('skills')
   const found = await readSkills(dir)
-  const width = Math.max(...found.skills.map(({ name }) => name.length))
-  const lines = found.skills.map(({ name, description }) => `  ${name.padEnd(width)}  ${oneLine(description, 100)}`)
+  const lines = inColumns(found.skills.map(({ name, description }) => [name, oneLine(description, 100)]))
   console.log([`Installed in ${dir}:`, lines.join('\n') || '  none', ...remarksOn(found)].join('\n'))
 }
 

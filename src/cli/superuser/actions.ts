@@ -1,17 +1,14 @@
-import { Environment } from '../../config/environment.ts'
 import { parseSettings } from '../../config/settings.ts'
 import { Claims, CODE_LIFE_MINUTES } from '../../history/claims.ts'
 import { SetupError } from '../../text/errors.ts'
 import { visit } from '../data/data-folder.ts'
-import { findDataDir } from '../data-dir.ts'
-import { EnvFile } from '../env-file.ts'
+import { findDataDir, readEnvironment } from '../environment.ts'
 import { speakToOperator } from '../speak.ts'
 import { strings } from './strings.ts'
 
 const withClaims = <Value>(work: (claims: Claims) => Value) => visit(findDataDir(), (store) => work(new Claims(store)))
 
-const readSuperusers = () =>
-  parseSettings({ SUPERUSERS: new Environment(new EnvFile().read()).values.SUPERUSERS }).SUPERUSERS
+const readSuperusers = () => parseSettings({ SUPERUSERS: readEnvironment().values.SUPERUSERS }).SUPERUSERS
 
 /** `chimein superuser code`. Earlier codes stop working. */
 export async function printCode(): Promise<void> {

@@ -1,12 +1,11 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { realpathSync } from 'node:fs'
 import { mergeBundles, type OwnedBundle } from '../../agent/offer.ts'
 import { messageOf, SetupError } from '../../text/errors.ts'
 import { discover } from '../../toolbox/discover.ts'
 import { describeProblem } from '../../toolbox/problem.ts'
 import type { Version } from '../../toolbox/version.ts'
 import { startLog, withoutControls } from '../log.ts'
+import { withScratchDir } from '../scratch-data.ts'
 import { loadFolder } from './load.ts'
 import { Shelf } from './shelf.ts'
 import { tryFolder } from './trial.ts'
@@ -24,14 +23,9 @@ function toolsOf(owned: OwnedBundle, earlier: OwnedBundle[]): string {
   return offered.map(([name, { risk }]) => `${name} (${risk})`).join(', ') || 'none'
 }
 
-async function run(
-  shelf: Shelf,
-  name: string,
-  entry: string | undefined,
-  scratch: string,
-  bundles: OwnedBundle[],
-): Promise<Report> {
-  const [facts, faults]: [string[], string[]] = [[], []]
+async function run(shelf: Shelf, name: string, entry: string | undefined, bundles: OwnedBundle[]): Promise<Report> {
+  const facts: string[] = []
+  const faults: string[] = []
   const strays: unknown[] = []
   const noteStray = (error: unknown) => strays.push(error)
   // Never taken off, since a folder's timers and sockets may outlast its check. A stray rejection comes here too.
@@ -42,12 +36,7 @@ async function run(
   } catch (error) {
     return { facts, faults: [`it can't be loaded: ${messageOf(error)}`] }
   }
-  const { problem, place, bundle } = await tryFolder(
-    name,
-    version,
-    shelf.environment,
-    mkdtempSync(join(scratch, 'data-')),
-  )
+  const { problem, place, bundle } = await withScratchDir((dir) => tryFolder(name, version, shelf.environment, dir))
   version.release()
   const { build, jobs = {} } = version.exports
   if (problem) faults.push([place, describeProblem(problem)].filter(Boolean).join(': '))
@@ -70,25 +59,20 @@ export async function checkTools(typed: string | undefined): Promise<void> {
   startLog('error', redact)
 
   const compiler = findCompiler()
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'chimein-check-')))
   const bundles: OwnedBundle[] = []
   const failed: string[] = []
-  try {
-    for (const [name, found] of folders) {
-      // The compilers follow links, and name files by where they really are.
-      const entry = found && realpathSync(found)
-      const { facts, faults } = await run(shelf, name, entry, scratch, bundles)
-      if (compiler && entry && /\.ts$/i.test(entry)) {
-        const errors = await typeErrors(compiler, entry, scratch)
-        if (errors.length) faults.push(...errors)
-        else facts.push('types: no errors')
-      }
-      if (faults.length) failed.push(name)
-      const report = [`${faults.length ? '✗' : '✓'} ${name}`, ...faults, ...facts].join('\n')
-      console.log(withoutControls(redact(report)).replaceAll('\n', '\n  '))
+  for (const [name, found] of folders) {
+    // The compilers follow links, and name files by where they really are.
+    const entry = found && realpathSync(found)
+    const { facts, faults } = await run(shelf, name, entry, bundles)
+    if (compiler && entry && /\.ts$/i.test(entry)) {
+      const errors = await withScratchDir((dir) => typeErrors(compiler, entry, dir))
+      if (errors.length) faults.push(...errors)
+      else facts.push('types: no errors')
     }
-  } finally {
-    rmSync(scratch, { recursive: true, force: true })
+    if (faults.length) failed.push(name)
+    const report = [`${faults.length ? '✗' : '✓'} ${name}`, ...faults, ...facts].join('\n')
+    console.log(withoutControls(redact(report)).replaceAll('\n', '\n  '))
   }
   if (!compiler)
     console.log('Types were not checked: TypeScript is not installed here. Run: npm install --save-dev typescript')

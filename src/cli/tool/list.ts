@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { oneLine } from '../../text/clip.ts'
 import { discover } from '../../toolbox/discover.ts'
+import { inColumns } from '../columns.ts'
 import { SHIPPED_DIR, Shelf } from './shelf.ts'
 
 /** The first sentence of a folder's README. */
@@ -16,12 +17,11 @@ export function summaryOf(dir: string): string {
 }
 
 function table(dir: string, entries: [string, string | undefined][]): string {
-  const width = Math.max(...entries.map(([name]) => name.length))
-  const lines = entries.map(([name, entry]) => {
-    const about = entry ? summaryOf(join(dir, name)) : '(not loaded: it has no index.ts, index.js or index.mjs)'
-    return `  ${name.padEnd(width)}  ${about}`.trimEnd()
-  })
-  return lines.join('\n') || '  none'
+  const rows = entries.map(([name, entry]) => [
+    name,
+    entry ? summaryOf(join(dir, name)) : '(not loaded: it has no index.ts, index.js or index.mjs)',
+  ])
+  return inColumns(rows).join('\n') || '  none'
 }
 
 /** `chimein tool list`. It runs no folder's code. */

@@ -31,15 +31,29 @@ const FILES = new Map([
 ])
 
 function routesOf(desk: Desk): Record<string, Record<string, Route<unknown, unknown>>> {
-  const [approvals, chats, memory] = [approvalRoutes(desk), chatRoutes(desk), memoryRoutes(desk)]
-  const [panels, tools, work] = [panelRoutes(desk), toolRoutes(desk), workRoutes(desk)]
+  const approvals = approvalRoutes(desk)
+  const chats = chatRoutes(desk)
+  const memory = memoryRoutes(desk)
+  const panels = panelRoutes(desk)
+  const tools = toolRoutes(desk)
+  const work = workRoutes(desk)
   const GET: ReadRoutes<keyof Reads> = {
-    ...{ ...overviewRoutes(desk), ...turnRoutes(desk), ...approvals.reads, ...chats.reads },
-    ...{ ...memory.reads, ...panels.reads, ...tools.reads, ...work.reads },
+    ...overviewRoutes(desk),
+    ...turnRoutes(desk),
+    ...approvals.reads,
+    ...chats.reads,
+    ...memory.reads,
+    ...panels.reads,
+    ...tools.reads,
+    ...work.reads,
   }
   const POST: ActionRoutes<keyof Actions> = {
-    ...{ ...approvals.actions, ...chats.actions, ...memory.actions },
-    ...{ ...panels.actions, ...tools.actions, ...work.actions },
+    ...approvals.actions,
+    ...chats.actions,
+    ...memory.actions,
+    ...panels.actions,
+    ...tools.actions,
+    ...work.actions,
   }
   return { GET, POST }
 }

@@ -84,14 +84,14 @@ export class Ledger {
   }
 
   get day(): string {
-    const day = this.#today()
-    if (day !== this.#day) this.#begin(day)
-    return day
+    this.#rollOver()
+    return this.#day
   }
 
   /** Input and output, today. */
   tokensOf(account: Account): number {
-    return (this.day && this.#tokens.get(keyOf(account))) || 0
+    this.#rollOver()
+    return this.#tokens.get(keyOf(account)) ?? 0
   }
 
   add({ chat, userId = '', purpose }: ModelCaller, model: string, { input, cached, output, cost = 0 }: Usage): void {
@@ -128,7 +128,10 @@ export class Ledger {
     store.writeOrKeep('DELETE FROM usage_erasures WHERE day < ?', day)
   }
 
-  #begin(day: string): void {
+  /** Begins a new day, if there is one. */
+  #rollOver(): void {
+    const day = this.#today()
+    if (day === this.#day) return
     this.#day = day
     this.#tokens.clear()
     this.#store.writeOrKeep(`DELETE FROM model_usage WHERE day < date(?, '-${KEPT_DAYS} days')`, day)

@@ -1,3 +1,4 @@
+import type { Chat } from '../../history/chats.ts'
 import type { Speak } from '../../text/strings.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
 import type { GoalLimits, Goals } from './goals.ts'
@@ -27,9 +28,31 @@ export function goalCommand({ goals, records, limits, tooFast }: Parts, speak: S
     return speak(cleared.length ? 'cleared' : 'nothingToClear')
   }
 
-  function objection(caller: Caller, atWork: Goal[]): string | undefined {
+  const atWorkIn = (chat: Chat) => records.list(chat).filter(({ state }) => state === 'working')
+
+  function objection(caller: Caller): string | undefined {
     if (!caller.chat.enabled) return speak('off')
-    return atWork.length >= MOST_AT_WORK ? speak('tooMany', { most: MOST_AT_WORK }) : tooFast(caller)
+    return atWorkIn(caller.chat).length >= MOST_AT_WORK ? speak('tooMany', { most: MOST_AT_WORK }) : tooFast(caller)
+  }
+
+  function resume(caller: Caller, own: Goal | undefined): string {
+    if (!own || own.state === 'working' || own.state === 'done') return speak('nothingToResume')
+    const refusal = objection(caller)
+    if (refusal) return refusal
+    goals.resume(own)
+    return speak('resumed')
+  }
+
+  function begin(caller: Caller, own: Goal | undefined): string {
+    const { chat, userId, message } = caller
+    // As the history has it: with its lines, and with people by name, where a command's words have Koishi's markup.
+    const text = message.text.replace(/^.*?(?<!@)goal\S*\s*/is, '')
+    if (own && own.state !== 'done') return speak('hasOne')
+    if (text.length > MOST_CHARACTERS) return speak('tooLong', { most: MOST_CHARACTERS })
+    const refusal = objection(caller)
+    if (refusal) return refusal
+    goals.begin({ chat, userId, userName: message.userName, askedAt: message.seq, depth: 0, isUnasked: false }, text)
+    return speak('begun')
   }
 
   return {
@@ -39,28 +62,13 @@ export function goalCommand({ goals, records, limits, tooFast }: Parts, speak: S
       'zh-CN': '内容 | resume | clear：给我一个目标，我会在后台完成',
     },
     run(caller, words) {
-      const { chat, userId, role, message } = caller
+      const { chat, userId, role } = caller
       const all = records.list(chat)
       const own = all.find((goal) => goal.userId === userId)
-      const atWork = all.filter(({ state }) => state === 'working')
       const verb = words.join(' ').toLowerCase()
-      // As the history has it: with its lines, and with people by name, where `words` have Koishi's markup.
-      const text = message.text.replace(/^.*?(?<!@)goal\S*\s*/is, '')
-      if (!verb || verb === 'status') return show(own ? [own] : atWork)
+      if (!verb || verb === 'status') return show(own ? [own] : atWorkIn(chat))
       if (verb === 'clear') return clear(own ? [own] : role === 'member' ? [] : all)
-      const isResume = verb === 'resume'
-      if (isResume && (!own || own.state === 'working' || own.state === 'done')) return speak('nothingToResume')
-      if (!isResume && own && own.state !== 'done') return speak('hasOne')
-      if (text.length > MOST_CHARACTERS) return speak('tooLong', { most: MOST_CHARACTERS })
-      const refusal = objection(caller, atWork)
-      if (refusal) return refusal
-      if (isResume && own) goals.resume(own)
-      else
-        goals.begin(
-          { chat, userId, userName: message.userName, askedAt: message.seq, depth: 0, isUnasked: false },
-          text,
-        )
-      return speak(isResume ? 'resumed' : 'begun')
+      return verb === 'resume' ? resume(caller, own) : begin(caller, own)
     },
   }
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { Once } from '../context/work-context.ts'
 import type { JobRecord, JobRecords } from './records.ts'
 
@@ -10,14 +10,14 @@ export function oncePerRun(records: JobRecords, job: JobRecord, isOpen: () => bo
   const repeats = new Map<string, number>()
   return (content, act, stands = () => true) => {
     if (!isOpen()) return act()
-    const hash = createHash('sha256').update(JSON.stringify(content)).digest('base64')
-    const repeat = repeats.get(hash) ?? 0
-    const deed = `${hash} ${repeat}`
+    const digest = hash('sha256', JSON.stringify(content), 'base64')
+    const repeat = repeats.get(digest) ?? 0
+    const deed = `${digest} ${repeat}`
     const earlier = JSON.parse(records.deed(job, deed)?.result ?? 'null')
     const isDone = earlier && stands(earlier.result)
     const result = isDone ? earlier.result : act()
     if (!isDone) records.addDeed(job, deed, JSON.stringify({ result }))
-    repeats.set(hash, repeat + 1)
+    repeats.set(digest, repeat + 1)
     return result
   }
 }

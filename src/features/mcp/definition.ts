@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { boolean, choice, whole } from '../../config/fields.ts'
 import type { InProcessServer, McpOptions } from '../../sdk/mcp.ts'
@@ -26,7 +26,7 @@ export interface Unusable {
   problem?: string
 }
 
-export const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex')
+export const digest = (value: unknown): string => hash('sha256', JSON.stringify(value))
 
 export const flag = () => z.union([z.boolean(), boolean()], { error: 'must be true or false' })
 

@@ -17,7 +17,7 @@ export const choiceSchema: Schema = {
 }
 
 /** The models that were picked by command. */
-export class Choices {
+export class ModelChoices {
   readonly #store: Store
   readonly #byChat: Map<number, Choice>
 

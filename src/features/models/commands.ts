@@ -5,7 +5,7 @@ import type { Choice, Roster } from '../../models/roster.ts'
 import { oneLine } from '../../text/clip.ts'
 import { defineStrings, type Translator } from '../../text/strings.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
-import type { Choices } from './choices.ts'
+import type { ModelChoices } from './choices.ts'
 
 const MOST_LISTED = 40
 
@@ -46,7 +46,7 @@ const strings = defineStrings('models', {
 
 interface Parts {
   roster: Roster
-  choices: Choices
+  choices: ModelChoices
   /** The profiles that admins may pick. */
   openToAdmins: string[]
   /** Gives nothing if the provider has no list. */

@@ -11,7 +11,7 @@ import { FolderScope } from '../context/folder-context.ts'
 import { defineInCode } from '../mcp/definition.ts'
 import type { McpServers } from '../mcp/servers.ts'
 import type { Panels } from '../panels/panels.ts'
-import type { Choices } from '../triggers/choices.ts'
+import type { TriggerChoices } from '../triggers/choices.ts'
 import type { Triggers } from '../triggers/triggers.ts'
 import type { Buttons } from './buttons.ts'
 import type { Listeners } from './events.ts'
@@ -22,7 +22,7 @@ export interface PluginParts extends ContextParts {
   mcp: McpServers
   buttons: Buttons
   triggers: Triggers
-  choices: Choices
+  choices: TriggerChoices
   listeners: Listeners
   panels: Panels
   memoryRegistrations(folder: Folder, scope: Context): MemoryRegistrations

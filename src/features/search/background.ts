@@ -7,7 +7,10 @@ const LONGEST_REST_MS = 60_000
  * Calls `step` again and again, resting when it gives false and for ever longer while it throws. `onFault` hears of
  * the first failure in a row. Gives the function that stops it. It runs on real time: this is upkeep, and is never due.
  */
-export function keepUp(step: (signal: AbortSignal) => boolean | Promise<boolean>, onFault: (error: unknown) => void) {
+export function inBackground(
+  step: (signal: AbortSignal) => boolean | Promise<boolean>,
+  onFault: (error: unknown) => void,
+) {
   const stopping = new AbortController()
   const { signal } = stopping
   const rest = (ms: number) => sleep(ms, undefined, { signal, ref: false }).catch(() => {})

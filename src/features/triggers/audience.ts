@@ -4,7 +4,7 @@ import type { People } from '../../history/people.ts'
 import type { Target } from '../../sdk/plugin.ts'
 import type { Store } from '../../store/store.ts'
 import type { Access } from '../../turn/access.ts'
-import { type Choices, wholeChat } from './choices.ts'
+import { type TriggerChoices, wholeChat } from './choices.ts'
 
 export interface Recipient {
   chat: Chat
@@ -17,7 +17,7 @@ interface Parts {
   people: People
   accounts: Accounts
   access: Access
-  choices: Choices
+  choices: TriggerChoices
 }
 
 /** Decides where a trigger's target is to be reached, and whether it may be. */

@@ -12,7 +12,7 @@ export interface Chooser {
 export const wholeChat = ({ sessionId }: Chat): Chooser => ({ platform: '', userId: sessionId })
 
 /** Who has switched which trigger on or off. */
-export class Choices {
+export class TriggerChoices {
   readonly #store: Store
 
   constructor(store: Store) {

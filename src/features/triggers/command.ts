@@ -2,7 +2,7 @@ import { isDirect } from '../../history/chats.ts'
 import { oneLine } from '../../text/clip.ts'
 import { defineStrings, type Translator } from '../../text/strings.ts'
 import type { Caller, CommandSpec } from '../commands/commands.ts'
-import { ALL_TRIGGERS, type Choices, wholeChat } from './choices.ts'
+import { ALL_TRIGGERS, type TriggerChoices, wholeChat } from './choices.ts'
 import type { Triggers } from './triggers.ts'
 
 const strings = defineStrings('proactive', {
@@ -29,7 +29,7 @@ const strings = defineStrings('proactive', {
   },
 })
 
-export function proactiveCommand(triggers: Triggers, choices: Choices, translate: Translator): CommandSpec {
+export function proactiveCommand(triggers: Triggers, choices: TriggerChoices, translate: Translator): CommandSpec {
   const speak = translate(strings)
 
   function list({ chat, userId }: Caller): string {

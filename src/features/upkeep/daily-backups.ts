@@ -3,6 +3,7 @@ import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { freeBytesIn, inMegabytes, LEAST_FREE_BYTES, sizeOfDatabaseSql } from '../../store/backup.ts'
+import { databaseFileIn } from '../../store/file.ts'
 import type { Store } from '../../store/store.ts'
 import { moveFile } from '../../text/files.ts'
 
@@ -58,7 +59,7 @@ export async function backUpDay(parts: Parts, day: string, signal: AbortSignal):
 
   try {
     await writeFile(partial, '', { mode: 0o600 })
-    await copyInWorker(join(dataDir, 'chimein.db'), partial, signal)
+    await copyInWorker(databaseFileIn(dataDir), partial, signal)
     moveFile(partial, path)
   } finally {
     await remove(leftovers)

@@ -1,8 +1,7 @@
-import { useState } from 'preact/hooks'
-import { act, useRead } from '../client.ts'
+import { act } from '../client.ts'
 import { compact } from '../format.ts'
 import { Badge, Card, Meta, type Tone } from '../parts/layout.tsx'
-import { byNumber, List } from '../parts/list.tsx'
+import { List, usePages } from '../parts/list.tsx'
 import { askFirst } from '../parts/notices.tsx'
 import { link } from '../route.ts'
 import { t, wordFor } from '../words.ts'
@@ -14,10 +13,9 @@ const State = ({ state }: { state: string }) => (
 )
 
 export function Subagents({ chat }: { chat: number | undefined }) {
-  const [page, setPage] = useState(0)
   return (
     <Card>
-      <List reading={useRead('subagents', { chat, page })} paging={byNumber(page, setPage)} empty={t('noSubagents')}>
+      <List {...usePages('subagents', { chat })} empty={t('noSubagents')}>
         {({ id, name, label, state, userName, chat }) => (
           <li key={id}>
             <a class="row" href={link(`turns/${id.slice(1)}`)}>
@@ -37,10 +35,9 @@ export function Subagents({ chat }: { chat: number | undefined }) {
 }
 
 export function Goals({ chat }: { chat: number | undefined }) {
-  const [page, setPage] = useState(0)
   return (
     <Card>
-      <List reading={useRead('goals', { chat, page })} paging={byNumber(page, setPage)} empty={t('noGoals')}>
+      <List {...usePages('goals', { chat })} empty={t('noGoals')}>
         {({ chat, userId, userName, text, todos, state, steps, tokens }) => (
           <li key={`${chat.id} ${userId}`} class="row">
             <div>

@@ -3,7 +3,7 @@ import type { Answer } from '../../api.ts'
 import { act, useRead } from '../client.ts'
 import { duration, moment } from '../format.ts'
 import { Badge, Card, Heading, Meta, type Tone } from '../parts/layout.tsx'
-import { byAge, byNumber, List } from '../parts/list.tsx'
+import { byAge, List, usePages } from '../parts/list.tsx'
 import { askFirst } from '../parts/notices.tsx'
 import { link } from '../route.ts'
 import { t, wordFor } from '../words.ts'
@@ -12,14 +12,9 @@ import { LIVE_MS } from './turns.tsx'
 const TONES: Record<string, Tone> = { approved: 'good', denied: 'bad' }
 
 function Waiting() {
-  const [page, setPage] = useState(0)
   return (
     <Card title={t('state.waiting')}>
-      <List
-        reading={useRead('approvals', { page }, LIVE_MS)}
-        paging={byNumber(page, setPage)}
-        empty={t('nothingWaits')}
-      >
+      <List {...usePages('approvals', {}, LIVE_MS)} empty={t('nothingWaits')}>
         {({ id, chat, askedBy, tool, args, leftMs }) => (
           <li key={id} class="row">
             <div class="stack close">

@@ -1,10 +1,9 @@
-import { useState } from 'preact/hooks'
 import type { WorkRow } from '../../api.ts'
-import { act, useRead } from '../client.ts'
+import { act } from '../client.ts'
 import { duration, moment } from '../format.ts'
 import { ChatFilter, useChatFilter } from '../parts/controls.tsx'
 import { Badge, Card, Heading, Meta, Tabs } from '../parts/layout.tsx'
-import { byNumber, List } from '../parts/list.tsx'
+import { List, usePages } from '../parts/list.tsx'
 import { askFirst } from '../parts/notices.tsx'
 import { Waterfall } from '../parts/waterfall.tsx'
 import { link } from '../route.ts'
@@ -29,14 +28,9 @@ const Cancel = ({ id, chat, label }: WorkRow) => (
 )
 
 function Running({ chat }: Props) {
-  const [page, setPage] = useState(0)
   return (
     <Card title={t('runningNow')}>
-      <List
-        reading={useRead('running', { chat, page }, LIVE_MS)}
-        paging={byNumber(page, setPage)}
-        empty={t('nothingRuns')}
-      >
+      <List {...usePages('running', { chat }, LIVE_MS)} empty={t('nothingRuns')}>
         {(work) => (
           <li key={work.id} class="row">
             <div>
@@ -63,10 +57,9 @@ function Running({ chat }: Props) {
 }
 
 function Schedules({ chat }: Props) {
-  const [page, setPage] = useState(0)
   return (
     <Card>
-      <List reading={useRead('schedules', { chat, page })} paging={byNumber(page, setPage)} empty={t('noSchedules')}>
+      <List {...usePages('schedules', { chat })} empty={t('noSchedules')}>
         {(job) => (
           <li key={job.id} class="row">
             <div>
@@ -87,10 +80,9 @@ function Schedules({ chat }: Props) {
 }
 
 function Runs({ chat }: Props) {
-  const [page, setPage] = useState(0)
   return (
     <Card>
-      <List reading={useRead('runs', { chat, page })} paging={byNumber(page, setPage)} empty={t('noRuns')}>
+      <List {...usePages('runs', { chat })} empty={t('noRuns')}>
         {({ id, chat, trace, hasFailed }) => (
           <li key={id}>
             <details>

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact'
-import type { Page } from '../../api.ts'
-import type { Reading } from '../client.ts'
+import { useState } from 'preact/hooks'
+import type { Page, Query, Reads } from '../../api.ts'
+import { type Reading, useRead } from '../client.ts'
 import { t } from '../words.ts'
 import { Empty, Loaded } from './layout.tsx'
 
@@ -20,6 +21,12 @@ export const byNumber =
     forth: hasMore ? () => setPage(page + 1) : undefined,
     labels: [t('previous'), t('next')],
   })
+
+/** A `List`'s reading and paging, where the page's number needn't be in the address. */
+export function usePages<Name extends keyof Reads>(name: Name, query: Query<Name>, everyMs?: number) {
+  const [page, setPage] = useState(0)
+  return { reading: useRead(name, { ...query, page }, everyMs), paging: byNumber(page, setPage) }
+}
 
 /** For lists that grow at the top, where a page's number would slip. */
 export const byAge =

@@ -5,7 +5,7 @@ import type { Messages, StoredMessage } from '../../history/messages.ts'
 import type { Store } from '../../store/store.ts'
 import { moveFile } from '../../text/files.ts'
 import { importFact } from '../memory/portable.ts'
-import { type ImportReport, importFolder, withoutHandles } from './import-folder.ts'
+import { type ImportReport, importFolder, withoutHandles } from './folder.ts'
 
 const BATCH_ROWS = 125
 

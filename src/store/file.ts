@@ -1,0 +1,3 @@
+import { join } from 'node:path'
+
+export const databaseFileIn = (dataDir: string): string => join(dataDir, 'chimein.db')
