@@ -69,7 +69,11 @@ async function serve(run: Run): Promise<Ending> {
   const terminal =
     screen &&
     new Terminal({
-      ...{ host: app.host, room, screen, settings, environment },
+      host: app.host,
+      room,
+      screen,
+      settings,
+      environment,
       showsTools: Boolean(chat),
       isScratch: Boolean(chat?.isScratch),
       configure: async (locale) => (await import('./config/wizard.ts')).tryWizard(file, chat ? 'chat' : 'bot', locale),

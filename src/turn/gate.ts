@@ -86,7 +86,8 @@ export class Gate {
   /** Counts one more question by this person, unless that would pass their limit. */
   isTooFast({ chat, userId }: Pick<TurnRecord, 'chat' | 'userId'>): boolean {
     if (!this.#parts.turnsPerMinute) return false
-    const [key, now] = [`${chat.platform}:${userId}`, this.#parts.clock.now()]
+    const key = `${chat.platform}:${userId}`
+    const now = this.#parts.clock.now()
     const recent = (this.#recentTurns.get(key) ?? []).filter((time) => now - time < MINUTE_MS)
     if (recent.length >= this.#parts.turnsPerMinute) return true
     this.#recentTurns.set(key, [...recent, now])
@@ -117,7 +118,8 @@ export class Gate {
 
   /** A flood of questions mustn't become a flood of notices. */
   #tellOnce({ chat, userId }: TurnRecord, notice: Notice): Hold {
-    const [key, now] = [`${chat.id}:${userId}`, this.#parts.clock.now()]
+    const key = `${chat.id}:${userId}`
+    const now = this.#parts.clock.now()
     if (now - (this.#toldAt.get(key) ?? 0) < MINUTE_MS) return { rule: notice }
     this.#toldAt.set(key, now)
     return { rule: notice, notice }

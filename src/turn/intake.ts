@@ -106,7 +106,8 @@ export class Intake {
 
   #record(event: Universal.Event): void {
     const { access, inbound, turns } = this.#parts
-    const [place, { user }] = [placeOf(event), event]
+    const place = placeOf(event)
+    const { user } = event
     const arrival = place && user && access.admits(place, user, event) && inbound.receive(place, user, event)
     if (!arrival) return
     const wantsTurn = arrival.isAddressed && arrival.message.kind !== 'command'

@@ -124,7 +124,7 @@ export class TurnRecords {
   handUp({ requestId, parent }: TurnRecord, report: string): void {
     this.#store.writeOrKeep(
       'INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM turns WHERE requestId = ? AND outcome IS NULL',
-      ...[requestId, JSON.stringify(report), parent],
+      [requestId, JSON.stringify(report), parent],
     )
   }
 

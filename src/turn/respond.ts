@@ -85,7 +85,10 @@ export class Responder {
     const contextIn = (folder: Folder) => contextOf(folder, work, hooks)
     const brief = await this.#parts.briefOf(turn, work, contextIn)
     const scope = {
-      ...{ rules, journal, signal, span },
+      rules,
+      journal,
+      signal,
+      span,
       context: { sessionId: turn.chat.sessionId, requestId: turn.requestId },
       permit: (call: IntendedCall) => rights.permit(work, call),
     }

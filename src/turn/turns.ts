@@ -105,7 +105,14 @@ export class Turns extends EventEmitter<TurnEvents> {
   dispatch({ chat, userId, userName, depth, isUnasked }: Commission, errand: Errand): void {
     if (typeof errand.task !== 'string' || !errand.task.trim()) throw new Error('the agent needs a task, as text')
     const turn = this.#add({
-      ...{ chat, userId, userName, depth, isUnasked, askedAt: null, agent: null, handedOn: '{}' },
+      chat,
+      userId,
+      userName,
+      depth,
+      isUnasked,
+      askedAt: null,
+      agent: null,
+      handedOn: '{}',
       ...errand,
     })
     void this.#queue(turn, this.#parts.gate.checkNew(turn, turn.createdAt))

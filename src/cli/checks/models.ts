@@ -117,7 +117,8 @@ export async function checkEmbeddings(checkup: Checkup): Promise<Finding[]> {
   const { speak } = checkup
   const service = (await import('../../wiring/search.ts')).embeddingsOf(checkup)
   if (!service) return []
-  const [model, startedAt] = [`${service.name} (embedding)`, Date.now()]
+  const model = `${service.name} (embedding)`
+  const startedAt = Date.now()
   try {
     await service.embed(['hello'], AbortSignal.timeout(LIMIT_MS))
     return [ok(speak('answered', { model, seconds: ((Date.now() - startedAt) / 1000).toFixed(1) }))]

@@ -30,7 +30,8 @@ async function askOneBot(interview: Interview): Promise<void> {
 
 async function askTokenAndAddress(interview: Interview, platform: 'telegram' | 'discord' | 'zapry'): Promise<void> {
   const prefix = platform.toUpperCase() as Uppercase<typeof platform>
-  const [name, usual] = [`${prefix}_ENDPOINT`, parseSettings({})[`${prefix}_ENDPOINT`]]
+  const name = `${prefix}_ENDPOINT`
+  const usual = parseSettings({})[`${prefix}_ENDPOINT`]
   await interview.askFor(`${prefix}_TOKEN`, interview.speak(`${platform}Token`))
   if ((await interview.askFor(name, interview.speak('apiAddress'), { fallback: usual })) === usual) interview.set(name)
 }

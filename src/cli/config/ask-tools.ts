@@ -62,7 +62,8 @@ async function askSettings(interview: Interview, name: string, entry: string, is
 
 /** Gives the shipped folders to install. */
 export async function askTools(interview: Interview): Promise<string[]> {
-  const [installed, shipped] = [discover(new Shelf().dir), discover(SHIPPED_DIR)]
+  const installed = discover(new Shelf().dir)
+  const shipped = discover(SHIPPED_DIR)
   const width = Math.max(...[...shipped.keys()].map((name) => name.length))
   const options = [...shipped.keys()]
     .filter((name) => !installed.has(name))

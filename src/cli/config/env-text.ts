@@ -47,7 +47,8 @@ export function editEnvText(text: string, changes: Changes): string {
     else edited += (/(^|[\r\n])$/.test(edited) ? '' : lineEnd) + line + lineEnd
   }
 
-  const [wanted, got] = [{ ...valuesIn(text), ...changes }, valuesIn(edited)]
+  const wanted = { ...valuesIn(text), ...changes }
+  const got = valuesIn(edited)
   const harmed = Object.keys({ ...wanted, ...got }).find((name) => (wanted[name] ?? '') !== (got[name] ?? ''))
   if (harmed)
     throw new SetupError(`.env was left as it is: the edit would garble ${harmed}. Check the quotes around its value.`)

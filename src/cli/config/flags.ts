@@ -72,7 +72,8 @@ async function tryChanged(draft: Draft, before: string[]): Promise<Finding[]> {
 export async function configureByFlags(file: EnvFile, flags: Flags): Promise<void> {
   const draft = new Draft(file)
   const { environment, changes } = draft
-  const [keyWentTo, adapters] = [keyGoesTo(environment.values), adaptersIn(draft)]
+  const keyWentTo = keyGoesTo(environment.values)
+  const adapters = adaptersIn(draft)
   fill(draft, flags)
   const { speak } = draft
   const tools = toolsIn(draft, flags.tools)

@@ -23,7 +23,8 @@ const messageLine = ({ platformId, time, kind, userId, userName, text, quote }: 
   id: platformId ?? undefined,
   time: new Date(time),
   from: kind,
-  ...{ userId, userName },
+  userId,
+  userName,
   text: withoutHandles(text),
   replyTo: quote ? JSON.parse(quote).id : undefined,
 })
@@ -40,7 +41,7 @@ function* linesOf(store: Store, chat: Chat, counts: { messages: number; facts: n
   for (let after: number | undefined = Number.MIN_SAFE_INTEGER; after !== undefined; ) {
     const page: StoredMessage[] = store.all(
       `SELECT * FROM messages WHERE chat = ? AND seq > ? AND seq <= ? AND ${IS_CONVERSATION} ORDER BY seq LIMIT ${PAGE_ROWS}`,
-      ...[chat.id, after, last],
+      [chat.id, after, last],
     )
     yield asLines(page.map(messageLine))
     counts.messages += page.length

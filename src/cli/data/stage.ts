@@ -27,7 +27,8 @@ async function readLines(file: string, take: (line: Line, number: number) => voi
   const show = showProgress('Checking')
   // Lines are split as bytes, so that a bad byte has a line number too.
   const input = createReadStream(file, 'latin1')
-  let [number, unbroken] = [0, 0]
+  let number = 0
+  let unbroken = 0
   input.on('data', (chunk) => {
     unbroken = /[\r\n]/.test(chunk as string) ? 0 : unbroken + chunk.length
     if (unbroken > MOST_LINE_BYTES) input.destroy(new Error(`line ${number + 1}: it is longer than 1 MiB`))

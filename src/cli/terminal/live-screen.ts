@@ -19,7 +19,9 @@ import type { Entry, Screen, View } from './screen.ts'
 
 const MOST_ENTRIES = 2000
 const TICK_MS = 1000
-const [ENTER_FULL, LEAVE_FULL, CLEAR_HISTORY] = ['\x1b[?1049h\x1b[H', '\x1b[?1049l', '\x1b[3J']
+const ENTER_FULL = '\x1b[?1049h\x1b[H'
+const LEAVE_FULL = '\x1b[?1049l'
+const CLEAR_HISTORY = '\x1b[3J'
 
 const dim = (text: string) => paint('dim', text)
 const marked = (text: string) => paint('cyan', text)
@@ -148,7 +150,8 @@ export class LiveScreen implements Screen {
   /** Gives what the editor gets in place of the key. */
   #press(editor: Editor, data: string): { data: string } | undefined {
     const is = (key: KeyId) => matchesKey(data, key)
-    const [hasMenu, hadPicked] = [editor.isShowingAutocomplete(), this.#hasPicked]
+    const hasMenu = editor.isShowingAutocomplete()
+    const hadPicked = this.#hasPicked
     this.#hasPicked = hasMenu && (is('up') || is('down'))
     if (is('enter') || data === '\n') {
       if (hadPicked) return { data: '\t' }

@@ -23,7 +23,8 @@ const notInstalled = (shelf: Shelf) => [...discover(SHIPPED_DIR).keys()].filter(
 /** What may follow each of `/plugins install`, `uninstall` and `info`. */
 export function pluginNames() {
   const shelf = new Shelf()
-  const [install, uninstall] = [notInstalled(shelf), [...discover(shelf.dir).keys()]]
+  const install = notInstalled(shelf)
+  const uninstall = [...discover(shelf.dir).keys()]
   return { install, uninstall, info: [...uninstall, ...install] }
 }
 

@@ -20,11 +20,13 @@ export function wrap(text: string, width: number): string[] {
     .split('\n')
     .flatMap((line) => {
       const rows: string[] = []
-      let [row, used] = ['', 0]
+      let row = ''
+      let used = 0
       for (const piece of line.match(UNBROKEN) ?? []) {
         if (row && used + visibleWidth(piece.trimEnd()) > width) {
           rows.push(row)
-          ;[row, used] = ['', 0]
+          row = ''
+          used = 0
         }
         row += piece
         used += visibleWidth(piece)
@@ -46,7 +48,8 @@ export function rowsOf(entry: Entry, width: number): string[] {
   const known = wrapped.get(entry)
   if (known?.width === width) return known.rows
   const { kind, speaker, text } = entry
-  const [speakerStyle = 'bold', textStyle] = [SPEAKER_STYLES[kind], TEXT_STYLES[kind]]
+  const speakerStyle = SPEAKER_STYLES[kind] ?? 'bold'
+  const textStyle = TEXT_STYLES[kind]
   const name = speaker && `${fit(speaker, Math.floor(width / 3)).trimEnd()}${kind === 'typed' ? '>' : ':'} `
   const label = name ?? (kind === 'tool' ? '  ' : '')
   const indent = visibleWidth(label)

@@ -47,7 +47,9 @@ export function createView(parts: Parts): View {
   const chat = () => chats.open(room.place)
   const persona = () => agents.personaIn(chat())
   return {
-    ...{ speak, underWay, mayKeep },
+    speak,
+    underWay,
+    mayKeep,
     prompt: () => `${room.user.name}@${room.group ?? 'dm'}`,
     persona: () => persona()?.name,
     heading: () =>

@@ -29,7 +29,11 @@ export function approvalRoutes(desk: Desk): {
           pageOf(
             approvals.waiting().slice(page * PAGE_ROWS),
             async ({ id, chat, tool, args, expiresAt, ...asker }) => ({
-              ...{ id, tool, args, askedBy: signatureOf(chat, asker), leftMs: expiresAt - clock.now() },
+              id,
+              tool,
+              args,
+              askedBy: signatureOf(chat, asker),
+              leftMs: expiresAt - clock.now(),
               chat: await names.refTo(chat.id),
             }),
           ),

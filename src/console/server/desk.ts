@@ -77,8 +77,15 @@ export async function runCommand(
   const command = desk.commands.find((spec) => spec.name === name)
   if (!command) throw new Error(`there is no command ${name}`)
   const message = {
-    ...{ seq: desk.messages.nextSeq(chat) - 1, time: desk.clock.now(), kind: 'command' as const },
-    ...{ userId, userName: 'Console', text: '', platformId: null, elements: null, quote: null },
+    seq: desk.messages.nextSeq(chat) - 1,
+    time: desk.clock.now(),
+    kind: 'command' as const,
+    userId,
+    userName: 'Console',
+    text: '',
+    platformId: null,
+    elements: null,
+    quote: null,
   }
   const reply = await command.run({ chat, userId, role: 'superuser', message }, words)
   desk.store.commit()

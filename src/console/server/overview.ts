@@ -58,10 +58,16 @@ export function overviewRoutes(desk: Desk): ReadRoutes<'shell' | 'overview' | 'u
           ...mcp.states().flatMap(({ status }) => (status === 'off' ? [] : status !== 'down' && status !== 'invalid')),
         ]
         return {
-          ...{ chats: 0, unsent: 0, schedules: 0, messages: 0, ...counts },
+          chats: 0,
+          unsent: 0,
+          schedules: 0,
+          messages: 0,
+          ...counts,
           upMs: Math.round(performance.now()),
           accounts: accounts.all().map(({ platform = '', user, status }) => ({
-            ...{ platform, id: user?.id ?? '', name: user?.name ?? '' },
+            platform,
+            id: user?.id ?? '',
+            name: user?.name ?? '',
             isOnline: status === Universal.Status.ONLINE,
           })),
           models: roster.all().map(({ profile: { id, name }, outage }) => ({ id, name, outage: outage?.message })),

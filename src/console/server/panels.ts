@@ -19,7 +19,9 @@ const blocks: z.ZodType<PanelBlock[]> = z
       z.object({ type: z.literal('stats'), title, items: itemsOf(z.union([z.string(), z.number()])) }),
       z.object({ type: z.literal('bars'), title, items: itemsOf(z.number()) }),
       z.object({
-        ...{ type: z.literal('table'), title, columns: z.array(z.string()) },
+        type: z.literal('table'),
+        title,
+        columns: z.array(z.string()),
         rows: z.array(z.array(z.union([z.string(), z.number(), z.boolean()]).nullable().default(null))).max(1000),
       }),
       z.object({ type: z.literal('button'), label: z.string(), action: z.string(), confirm: z.string().optional() }),

@@ -9,7 +9,9 @@ import { type ActionRoutes, chatOf, type Desk, type ReadRoutes, Rejected, runCom
 type Described = Omit<ToolRow, 'offIn'>
 
 const describeServer = ({ name, status, problem, warnings, tools }: ServerState): Described => ({
-  ...{ name, bundle: `mcp:${name}`, state: status },
+  name,
+  bundle: `mcp:${name}`,
+  state: status,
   detail: [problem ?? [], warnings].flat().join('\n'),
   brings: tools.map(({ name, risk }) => `${name} (${risk})`),
 })

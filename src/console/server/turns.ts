@@ -23,7 +23,11 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
     const { id, createdAt: at, userName, origin, outcome } = turn
     const tools = trace ? flatten(trace).filter(({ kind }) => kind === 'tool') : []
     return {
-      ...{ id, at, userName, origin, ms: trace?.ms },
+      id,
+      at,
+      userName,
+      origin,
+      ms: trace?.ms,
       chat: await names.refTo(turn.chat),
       agent: turn.agent ?? undefined,
       isWaiting: verdicts.isWaiting(turn),
@@ -81,7 +85,9 @@ export function turnRoutes(desk: Desk): ReadRoutes<'turns' | 'turn' | 'messages'
         const sends = trace ? flatten(trace).filter(({ kind }) => kind === 'send') : []
         return {
           ...(await rowOf(turn, trace)),
-          ...{ text: turn.text, trace, now: clock.now() },
+          text: turn.text,
+          trace,
+          now: clock.now(),
           replies: sends.flatMap(({ facts }) => messages.at(chats.byId(turn.chat), Number(facts.seq))?.text || []),
           prompt: promptOf(turn, trace),
         }

@@ -36,7 +36,10 @@ export function workRoutes(desk: Desk): {
             .filter(({ about, stoppedBy }) => !stoppedBy && about.chat.id === (chat ?? about.chat.id))
           works.sort((a, b) => a.span.startedAt - b.span.startedAt)
           return pageOf(works.slice(page * PAGE_ROWS), async ({ about, span, tasks }) => ({
-            ...{ id: about.id, userName: about.userName, label: excerpt(desk, about.label), since: span.startedAt },
+            id: about.id,
+            userName: about.userName,
+            label: excerpt(desk, about.label),
+            since: span.startedAt,
             tasks: [...tasks].map(({ label }) => excerpt(desk, String(label))),
             chat: await names.refTo(about.chat.id),
           }))
@@ -47,7 +50,11 @@ export function workRoutes(desk: Desk): {
         run({ page = 0, chat }) {
           const runs = subagents.list(chat === undefined ? undefined : chatOf(desk, chat))
           return pageOf(runs.slice(page * PAGE_ROWS), async ({ id, name, state, userName, task, chat }) => ({
-            ...{ id, name, state, userName, label: excerpt(desk, task) },
+            id,
+            name,
+            state,
+            userName,
+            label: excerpt(desk, task),
             chat: await names.refTo(chat.id),
           }))
         },
@@ -60,7 +67,12 @@ export function workRoutes(desk: Desk): {
             { chat },
           )
           return pageOf(found, async ({ chat, userId, userName, text, todos, state, steps, tokens }) => ({
-            ...{ userId, userName, text, state, steps, tokens },
+            userId,
+            userName,
+            text,
+            state,
+            steps,
+            tokens,
             todos: JSON.parse(todos).map(({ text, result }: Todo) => ({ text, isDone: result !== undefined })),
             chat: await names.refTo(chat),
           }))
@@ -78,7 +90,10 @@ export function workRoutes(desk: Desk): {
             const job = { ...row, chat: chats.byId(row.chat) }
             const state = scheduler.stateOf(job)
             return {
-              ...{ id: publicIdOf(job), userName: job.userName, label: excerpt(desk, job.label), dueAt: job.dueAt },
+              id: publicIdOf(job),
+              userName: job.userName,
+              label: excerpt(desk, job.label),
+              dueAt: job.dueAt,
               job: `${job.folder}.${job.name}`,
               cron: job.cron ? `${job.cron} (${job.timezone})` : undefined,
               state: state === 'waiting' && !scheduler.hasCodeFor(job) ? 'no-folder' : state,

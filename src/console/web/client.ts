@@ -36,7 +36,8 @@ export function useRead<Name extends keyof Reads>(
 ): Reading<Answer<Name>> {
   const [reading, setReading] = useState<Reading<Answer<Name>>>({})
   const path = name + queryOf(query as Params)
-  const [change, locale] = [useShared(changes), useShared(language)]
+  const change = useShared(changes)
+  const locale = useShared(language)
 
   useEffect(() => {
     const leaving = new AbortController()

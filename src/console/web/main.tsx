@@ -6,7 +6,9 @@ import { Shell } from './shell.tsx'
 import { language, theme, token, useShared } from './state.ts'
 
 function App() {
-  const [given, locale, colours] = [useShared(token), useShared(language), useShared(theme)]
+  const given = useShared(token)
+  const locale = useShared(language)
+  const colours = useShared(theme)
   useEffect(() => {
     document.documentElement.lang = locale
     document.documentElement.dataset.theme = colours

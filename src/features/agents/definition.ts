@@ -25,7 +25,8 @@ function toFilter(tools: string | string[] | Record<string, boolean>): ToolFilte
   )
   const named = (wish: boolean) => entries.flatMap(([name, isAllowed]) => (isAllowed === wish ? name : []))
   const isOpen = entries.length > 0 && !named(true).length
-  const [isAllowed, isBlocked] = [matcherOf(named(true)), matcherOf(named(false))]
+  const isAllowed = matcherOf(named(true))
+  const isBlocked = matcherOf(named(false))
   return (folder, tool = folder) =>
     (isOpen || isAllowed(folder) || isAllowed(tool)) && !isBlocked(folder) && !isBlocked(tool)
 }

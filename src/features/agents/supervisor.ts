@@ -29,7 +29,10 @@ interface Life {
 const callOf = ({ name, facts }: Span) => JSON.stringify([name, facts.args])
 
 const describe = ({ about: { id, chat, label, userName }, span }: Work, state: SubagentState): SubagentRun => ({
-  ...{ id, chat, userName, state },
+  id,
+  chat,
+  userName,
+  state,
   name: span.name,
   task: label,
 })

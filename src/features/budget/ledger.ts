@@ -95,10 +95,17 @@ export class Ledger {
   }
 
   add({ chat, userId = '', purpose }: ModelCaller, model: string, { input, cached, output, cost = 0 }: Usage): void {
-    this.#store.writeOrKeep(
-      `INSERT INTO model_usage VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?) ${OR_ADD}`,
-      ...[this.day, chat.id, userId, model, purpose, input, cached, output, cost],
-    )
+    this.#store.writeOrKeep(`INSERT INTO model_usage VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?) ${OR_ADD}`, [
+      this.day,
+      chat.id,
+      userId,
+      model,
+      purpose,
+      input,
+      cached,
+      output,
+      cost,
+    ])
     if (purpose !== EMBEDDING) this.#count(chat, userId, input + output)
   }
 

@@ -69,10 +69,12 @@ function* addRows(parts: Parts, staged: Database.Database, report: ImportReport)
     if (!isKnown(row)) {
       report.messages += Number(messages.add(chat, { ...row, seq: placeFor(row.time), elements: null }))
       if (row.kind === 'member' || row.kind === 'bot') {
-        store.write(
-          'INSERT OR IGNORE INTO members (chat, id, name, isAdmin, isBot) VALUES (?, ?, ?, 0, ?)',
-          ...[chat.id, row.userId, row.userName, Number(row.kind === 'bot')],
-        )
+        store.write('INSERT OR IGNORE INTO members (chat, id, name, isAdmin, isBot) VALUES (?, ?, ?, 0, ?)', [
+          chat.id,
+          row.userId,
+          row.userName,
+          Number(row.kind === 'bot'),
+        ])
       }
     }
     yield

@@ -121,7 +121,7 @@ export class JobRecords {
     const { id, dueAt, isSetAside, requestId, tries, failures, cuts } = Object.assign(job, changes)
     this.#store.write(
       'UPDATE jobs SET dueAt = ?, isSetAside = ?, requestId = ?, tries = ?, failures = ?, cuts = ? WHERE id = ?',
-      ...[dueAt, isSetAside, requestId, tries, failures, cuts, id],
+      [dueAt, isSetAside, requestId, tries, failures, cuts, id],
     )
   }
 

@@ -59,7 +59,8 @@ export function catalogueOf({ name: server, rules }: Definition, listing: Listin
         return found
       }),
     )
-  const [allowed, blocked] = [rules.allowedTools && matching(rules.allowedTools), matching(rules.blockedTools)]
+  const allowed = rules.allowedTools && matching(rules.allowedTools)
+  const blocked = matching(rules.blockedTools)
   const passed = usable.filter((tool) => (!allowed || allowed.has(tool)) && !blocked.has(tool))
   if (passed.length > rules.maxTools)
     warnings.push(

@@ -67,7 +67,11 @@ export class Server {
     const { name, launch, rules } = this.definition
     const { tools = [], listed = 0, warnings = [] } = this.catalogue ?? {}
     return {
-      ...{ name, listed, warnings, status: this.#status, problem: this.#problem },
+      name,
+      listed,
+      warnings,
+      status: this.#status,
+      problem: this.#problem,
       transport: this.#connection?.kind ?? launch.kind,
       access: rules.access,
       tools: tools.map(({ name, description, risk }) => ({ name, description, risk })),

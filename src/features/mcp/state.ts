@@ -20,7 +20,11 @@ export interface ServerState {
 }
 
 export const stateOfUnusable = ({ name, problem }: Unusable): ServerState => ({
-  ...{ name, problem, tools: [], listed: 0, warnings: [] },
+  name,
+  problem,
+  tools: [],
+  listed: 0,
+  warnings: [],
   status: problem ? 'invalid' : 'off',
 })
 

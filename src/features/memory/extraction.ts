@@ -80,7 +80,11 @@ export class Extraction implements Course {
 
   #inputOf(chat: Chat, lines: PromptLine[]): Omit<ExtractionInput, 'model' | 'signal'> {
     const messages = lines.map(({ seq, time, kind, userId, userName, text }) => ({
-      ...{ id: seq, time: new Date(time), userId, userName, text },
+      id: seq,
+      time: new Date(time),
+      userId,
+      userName,
+      text,
       from: kind === 'self' ? ('self' as const) : ('member' as const),
     }))
     return { sessionId: chat.sessionId, messages, ...this.#knownOf(chat, lines) }

@@ -17,7 +17,10 @@ export interface StoredFact extends Pick<Fact, 'id' | 'userId' | 'text' | 'sourc
 type NewFact = Omit<StoredFact, 'id' | 'number'>
 
 export const publishFact = ({ id, userId, text, claimedBy, source, updatedAt }: StoredFact): Fact => ({
-  ...{ id, userId, text, source },
+  id,
+  userId,
+  text,
+  source,
   claimedBy: claimedBy ?? undefined,
   time: new Date(updatedAt),
 })

@@ -48,7 +48,7 @@ export class Keeper {
     const said = this.#parts.store.all<Statement>(
       `SELECT seq, userId, substr(text, 1, 8000) AS text FROM messages
        WHERE chat = ? AND seq <= ? AND kind IN ('member', 'bot') ORDER BY seq DESC LIMIT ${MESSAGES_IN_SIGHT}`,
-      ...[chat.id, askedAt ?? Number.MAX_SAFE_INTEGER],
+      [chat.id, askedAt ?? Number.MAX_SAFE_INTEGER],
     )
     const { lender } = new Attribution(said).supportOf(words, userId)
     const sources = [askedAt ?? [], lender?.seq ?? []].flat()

@@ -19,7 +19,9 @@ export function exportFacts(store: Store, chat: Chat): FactLine[] {
   return store
     .all<Row>('SELECT userId, text, claimedBy, source, updatedAt FROM facts WHERE chat = ? ORDER BY id', chat.id)
     .map(({ userId, text, claimedBy, source, updatedAt }) => ({
-      ...{ userId, text, source },
+      userId,
+      text,
+      source,
       ...(claimedBy === null ? {} : { claimedBy }),
       time: new Date(updatedAt).toISOString(),
     }))

@@ -25,7 +25,7 @@ export class Profiles {
     this.#store.write(
       `INSERT INTO profiles VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
        SET (tags, rapport, until, updatedAt) = (excluded.tags, excluded.rapport, excluded.until, excluded.updatedAt)`,
-      ...[chat.id, userId, JSON.stringify(tags), rapport, read.from, read.until, now],
+      [chat.id, userId, JSON.stringify(tags), rapport, read.from, read.until, now],
     )
   }
 

@@ -35,7 +35,8 @@ interface Parts {
 const quoted = (text: string, length = Number.POSITIVE_INFINITY) => JSON.stringify(oneLine(text, length))
 
 function fitting(facts: StoredFact[]): StoredFact[] {
-  let [room, claims] = [SHOWN_CHARACTERS, CLAIMS_SHOWN]
+  let room = SHOWN_CHARACTERS
+  let claims = CLAIMS_SHOWN
   const fits = ({ text, claimedBy }: StoredFact) => {
     if (text.length > room || (claimedBy !== null && claims-- <= 0)) return false
     room -= text.length

@@ -37,7 +37,7 @@ export class Remains {
       const traces = store.all<{ id: number; root: string; kind: string | null }>(
         `SELECT t.id, root, kind FROM traces AS t LEFT JOIN messages AS m ON m.chat = t.chat AND m.seq = t.askedAt
          WHERE t.id > ? AND t.chat = ? ORDER BY t.id LIMIT ${TRACES_AT_ONCE}`,
-        ...[after, chat.id],
+        [after, chat.id],
       )
       if (!traces.length) return
       for (const { id, root, kind } of traces) {
@@ -68,7 +68,7 @@ export class Remains {
       const held = await store.scan<{ name: string }>(
         `SELECT DISTINCT atom AS name FROM messages AS m, json_tree(m.elements)
          WHERE m.id >= ? AND m.id < ? AND instr(m.elements, '"stored"') AND key = 'stored'`,
-        ...[from, from + SCAN_ROWS],
+        [from, from + SCAN_ROWS],
       )
       signal.throwIfAborted()
       for (const { name } of held) unused.delete(name)

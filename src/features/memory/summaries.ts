@@ -33,7 +33,7 @@ export class Summaries {
   latest(chat: Chat, context: number | null = null, until = END): Summary | undefined {
     return this.#store.get(
       'SELECT * FROM summaries WHERE chat = ? AND until <= ? AND context = coalesce(?, context) ORDER BY until DESC LIMIT 1',
-      ...[chat.id, until, context],
+      [chat.id, until, context],
     )
   }
 

@@ -67,13 +67,15 @@ export class Summarising implements Course {
     const context = contexts.numberAt(chat)
     const end = summaryEndAt(messages.nextSeq(chat) - 1)
     const read = (until: number) => {
-      const [previous, profiled] = [summaries.latest(chat, context), summaries.latest(chat)]
+      const previous = summaries.latest(chat, context)
+      const profiled = summaries.latest(chat)
       const lines = this.#lines(chat, context, Math.max(previous?.until ?? 0, end - MOST_BEHIND), until, most)
       return { previous, profiled, lines }
     }
     const { previous, profiled, lines: waiting } = read(end)
     const lines = toBatch(waiting)
-    const [first, last] = [lines[0], lines.at(-1)]
+    const first = lines[0]
+    const last = lines.at(-1)
     if (!first || !last) return
     const until = lines.length === waiting.length && lines.length < most ? end : last.seq + 1
     const before = { text: previous?.text ?? '', group: groupProfileIn(profiled) }
@@ -105,7 +107,7 @@ export class Summarising implements Course {
       store.all<PromptLine>(
         `SELECT seq, time, kind, userId, userName, text FROM messages
          WHERE chat = ? AND seq >= ? AND seq < ? AND ${IS_CONVERSATION} ORDER BY seq LIMIT ?`,
-        ...[chat.id, Math.max(from, stretch.from), Math.min(until, stretch.until), most],
+        [chat.id, Math.max(from, stretch.from), Math.min(until, stretch.until), most],
       ),
     )
     return lines.slice(0, most)

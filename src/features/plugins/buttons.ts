@@ -89,7 +89,8 @@ export class Buttons {
 
   #press(session: Session, id: string): Promise<void> | undefined {
     const { chats, people, guardrails, speakingIn } = this.#parts
-    const [chat, { userId }] = [chatOf(chats, session.event), session]
+    const chat = chatOf(chats, session.event)
+    const { userId } = session
     const { folder, pattern, handle } = [...this.#handlers].find(({ pattern }) => pattern.test(id)) ?? {}
     const match = pattern?.exec(id)
     if (!chat || !userId || !folder || !handle || !match) return

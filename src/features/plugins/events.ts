@@ -6,7 +6,11 @@ const NAMES = ['turn-start', 'turn-end', 'model-start', 'model-end', 'tool-start
 
 function eventOf({ kind, name, subject, facts, startedAt, endedAt, error }: Span) {
   return {
-    ...{ sessionId: subject.chat.sessionId, requestId: subject.requestId, userId: subject.userId, name, during: kind },
+    sessionId: subject.chat.sessionId,
+    requestId: subject.requestId,
+    userId: subject.userId,
+    name,
+    during: kind,
     ...(endedAt !== undefined && { durationMs: endedAt - startedAt, error }),
     ...(kind === 'turn' && { input: facts.input, outcome: facts['chimein.outcome'], text: facts.text }),
     ...(kind === 'tool' && {

@@ -69,7 +69,8 @@ export function chatCommand(
     }
     if (what !== 'tools') return speak('usage')
     if (isDefault) return { foldersOff: undefined }
-    const [wish, typed] = [words[0]?.toLowerCase(), words.slice(1).join(' ')]
+    const wish = words[0]?.toLowerCase()
+    const typed = words.slice(1).join(' ')
     if ((wish !== 'on' && wish !== 'off') || !typed) return speak('usage')
     const { foldersOff = [] } = preferences.of(chat)
     const name = [...toolbox.switches(), ...foldersOff.map((name) => ({ typed: name, name }))].find(

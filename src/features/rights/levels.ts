@@ -42,7 +42,8 @@ export class Levels {
   }
 
   in(chat: Chat): Level {
-    const [most, chosen] = [this.mostIn(chat), this.#byChat.get(chat.id)?.chosen]
+    const most = this.mostIn(chat)
+    const chosen = this.#byChat.get(chat.id)?.chosen
     return chosen && isLooser(most, chosen) ? chosen : most
   }
 

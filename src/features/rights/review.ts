@@ -107,7 +107,12 @@ export class Review {
     work.signal.throwIfAborted()
     const tool = offered.tool.name
     const approval = approvals.add({
-      ...{ requestId, chat, userId, userName, tool, args },
+      requestId,
+      chat,
+      userId,
+      userName,
+      tool,
+      args,
       call: call.number,
       fingerprint: fingerprintOf(offered),
     })

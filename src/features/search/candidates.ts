@@ -71,7 +71,8 @@ function sumUp(terms: Term[]) {
   for (const [index, { offsets }] of terms.entries()) {
     for (const offset of offsets) entries[filled++] = offset * MOST_TERMS + index
   }
-  const [offsets, sums]: [number[], number[]] = [[], []]
+  const offsets: number[] = []
+  const sums: number[] = []
   let previous = -1
   for (const entry of entries.sort()) {
     if (entry === previous) continue

@@ -57,7 +57,7 @@ export class Meaning {
     for (let high = last; high >= first && performance.now() < deadline; ) {
       const [edge] = await this.#store.scan<{ key: Key }>(
         `SELECT key FROM search_vectors WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1 OFFSET ${SLICE_ROWS}`,
-        ...[first, high],
+        [first, high],
       )
       const low = edge?.key ?? first
       const rows = await this.#store.scan<(typeof found)[number]>(
@@ -65,7 +65,7 @@ export class Meaning {
          WHERE key BETWEEN ? AND ? AND model = ? AND ${sql}
            AND (? IS NULL OR (SELECT c0 FROM search_words_content WHERE id = key) GLOB ?)
          ORDER BY distance NULLS LAST LIMIT ${NEAREST}`,
-        ...[vector, low, high, modelOf(this.#service, vector), ...params, person, person],
+        [vector, low, high, modelOf(this.#service, vector), ...params, person, person],
       )
       found.push(...rows.filter(({ distance }) => distance !== null && distance < 1))
       high = low - 1

@@ -43,7 +43,9 @@ export function scopeOf(store: Store, chat: Chat, filter: MessageFilter): Scope 
   const [sql, ...params] = testOf(chat, filter)
   const test: Test = [
     `(key > ? AND key < ? OR EXISTS (SELECT 1 FROM messages INDEXED BY messages_in_order WHERE seq = key - ? AND ${sql}))`,
-    ...[...sure, baseOf(chat.id, 'messages'), ...params],
+    ...sure,
+    baseOf(chat.id, 'messages'),
+    ...params,
   ]
   return { ...scope, test }
 }
@@ -65,7 +67,7 @@ async function readLines(store: Store, chat: Chat, filter: MessageFilter, keys: 
     `SELECT json_group_array(json_array(seq, time, userId, substr(text, 1, 500), ${sql}, json(tally(c0, ?)))) AS lines
      FROM json_each(?) CROSS JOIN messages INDEXED BY messages_in_order CROSS JOIN search_words_content AS words
      WHERE chat = ? AND seq = value - ? AND seq IS NOT ? AND ${IS_CONVERSATION} AND words.id = value`,
-    ...[...params, terms.join(' '), JSON.stringify(keys), chat.id, base, filter.except ?? null],
+    [...params, terms.join(' '), JSON.stringify(keys), chat.id, base, filter.except ?? null],
   )
   const lines: [number, number, string, string, number, number[]][] = JSON.parse(row?.lines ?? '[]')
   return lines.map(([seq, time, userId, start, passes, tally]): Line & { passes: number } => ({

@@ -32,7 +32,7 @@ export async function postings(store: Store, scope: Scope, matches: string[], mo
      ) AS found FROM (SELECT value AS expression FROM json_each(?))`,
     // FTS5 ignores a bound that isn't an integer.
     ...[origin, ...range].map(BigInt),
-    ...[...params, most, JSON.stringify(matches.map((match) => match + person))],
+    [...params, most, JSON.stringify(matches.map((match) => match + person))],
   )
   return rows.map(({ found }) => JSON.parse(found) as number[])
 }

@@ -76,7 +76,7 @@ export class Search {
       `SELECT seq, platformId, time, kind, userId, userName, text, value ->> 1 AS isMatch
        FROM json_each(?) AS chosen CROSS JOIN messages INDEXED BY messages_in_order
        WHERE seq = value ->> 0 AND ${sql} ORDER BY chosen.key LIMIT ?`,
-      ...[JSON.stringify(chosen.map((key) => [key - base, matching.has(key)])), ...params, limit],
+      [JSON.stringify(chosen.map((key) => [key - base, matching.has(key)])), ...params, limit],
     )
     return { hits, terms, isComplete }
   }

@@ -16,7 +16,7 @@ function lastVisit(store: Store, chat: Chat, asker: { id: string; now: number })
   const last = store.get<{ time: number }>(
     `SELECT time FROM messages INDEXED BY messages_by_person
      WHERE chat = ? AND userId = ? AND time < ? ORDER BY time DESC LIMIT 1`,
-    ...[chat.id, asker.id, asker.now - RETURN_MS],
+    [chat.id, asker.id, asker.now - RETURN_MS],
   )
   return last && new Date(last.time)
 }
@@ -37,7 +37,7 @@ export async function readStretch(
   const rows = await store.scan<FoundMessage>(
     `SELECT time, kind, userId, userName, substr(text, 1, 1000) AS text ${sql} AND seq IS NOT ?
      ORDER BY time ${order}, seq ${order} LIMIT ${MOST_ROWS + 1}`,
-    ...[...params, filter.except ?? null],
+    [...params, filter.except ?? null],
   )
   if (!rows.length) return 'Nothing was said then.'
 

@@ -50,7 +50,7 @@ async function factLines(parts: Parts, chat: Chat, query: string, filter: Messag
   return ids.flatMap((id) => {
     const fact = store.get<{ userId: string; text: string; claimedBy: string | null; updatedAt: number }>(
       'SELECT userId, text, claimedBy, updatedAt FROM facts WHERE id = ? AND updatedAt >= ? AND updatedAt < ?',
-      ...[id, filter.since?.getTime() ?? 0, filter.until?.getTime() ?? Number.MAX_SAFE_INTEGER],
+      [id, filter.since?.getTime() ?? 0, filter.until?.getTime() ?? Number.MAX_SAFE_INTEGER],
     )
     if (!fact) return []
     const source = fact.claimedBy === null ? '' : `, says ${labelOf(fact.claimedBy)}`

@@ -121,7 +121,7 @@ export class FollowUps {
     const { store, clock } = this.#parts
     const last = store.get<{ seq: number }>(
       "SELECT seq FROM messages WHERE chat = ? AND userId = ? AND time > ? AND kind = 'member' AND +seq < ? ORDER BY time DESC, seq DESC",
-      ...[chat.id, userId, clock.now() - JUST_BEFORE_MS, askedAt],
+      [chat.id, userId, clock.now() - JUST_BEFORE_MS, askedAt],
     )
     const sql = "SELECT 1 FROM turns WHERE chat = ? AND askedAt = ? AND outcome IN ('answered', 'merged')"
     return last !== undefined && !store.get(sql, chat.id, last.seq)
@@ -130,7 +130,7 @@ export class FollowUps {
   #startsWithSomeonesName(chat: Chat, { seq, userId, text }: StoredMessage): boolean {
     const speakers = this.#parts.store.all<{ userName: string }>(
       "SELECT DISTINCT userName FROM messages WHERE chat = ? AND seq >= ? AND kind = 'member' AND +userId != ?",
-      ...[chat.id, seq - RECENT_SPEAKERS, userId],
+      [chat.id, seq - RECENT_SPEAKERS, userId],
     )
     const names = speakers.map(({ userName }) => userName).filter((name) => name.length > 1)
     return names.length > 0 && text.replace(/^@/, '').search(wordsPattern(names)) === 0

@@ -85,7 +85,7 @@ export class Remarks {
     }
     const said = store.all<{ text: string }>(
       "SELECT text FROM messages WHERE chat = ? AND userId = ? AND kind = 'self' ORDER BY time DESC LIMIT ?",
-      ...[chat.id, chat.account, RECENT],
+      [chat.id, chat.account, RECENT],
     )
     const plain = (words: string) => oneLine(words.toLowerCase().replace(/\p{P}/gu, ''), 300)
     const likeness = (a: string, b: string) => 1 - distance(a, b) / Math.max(a.length, b.length, 1)

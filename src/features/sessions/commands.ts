@@ -80,7 +80,8 @@ export function sessionCommands(sessions: Sessions, zone: Zone, translate: Trans
         'zh-CN': '列出、切换、归档或删除本群的会话',
       },
       run(caller, [word = '', typed]) {
-        const [verb, number] = [word.toLowerCase(), Number(typed)]
+        const verb = word.toLowerCase()
+        const number = Number(typed)
         if (verb !== 'switch' && verb !== 'archive' && verb !== 'delete') return list(caller, verb === 'all')
         return asAdmin(caller, async () => {
           await sessions[verb === 'switch' ? 'switchTo' : verb](caller.chat, number)

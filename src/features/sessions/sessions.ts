@@ -52,7 +52,7 @@ export class Sessions {
         .map(({ from, until }) =>
           store.get<{ time: number; text: string }>(
             `SELECT time, text FROM messages WHERE chat = ? AND seq >= ? AND seq < ? AND ${IS_CONVERSATION} ORDER BY seq ${order} LIMIT 1`,
-            ...[chat.id, from, until],
+            [chat.id, from, until],
           ),
         )
         .find(Boolean)
@@ -100,7 +100,7 @@ export class Sessions {
       for (let start = from; start < until; start += ERASED_AT_ONCE) {
         store.write(
           "UPDATE messages SET kind = 'recalled', text = '', elements = NULL, quote = NULL WHERE chat = ? AND seq >= ? AND seq < ?",
-          ...[chat.id, start, Math.min(start + ERASED_AT_ONCE, until)],
+          [chat.id, start, Math.min(start + ERASED_AT_ONCE, until)],
         )
         await setImmediate()
       }

@@ -93,7 +93,7 @@ export class LocalTraces {
     const open = [...this.#open].filter((root) => root.subject.chat === chat).map((root) => this.#toStored(root, true))
     const rows = this.#parts.store.all<{ root: string }>(
       'SELECT root FROM traces WHERE chat = ? AND (askedAt = ? OR instr(root, ?)) ORDER BY id DESC LIMIT 20',
-      ...[chat.id, seq, `"seq":${seq}}`],
+      [chat.id, seq, `"seq":${seq}}`],
     )
     return [...open, ...rows.map(({ root }): StoredSpan => JSON.parse(root))].find(fits)
   }
@@ -147,7 +147,10 @@ export class LocalTraces {
     }
     const { kind, name, startedAt, endedAt, error, children } = span
     return {
-      ...{ kind, name: short(name), startedAt, facts },
+      kind,
+      name: short(name),
+      startedAt,
+      facts,
       ms: endedAt === undefined ? undefined : endedAt - startedAt,
       error: error === undefined ? undefined : short(messageOf(error)),
       children: children.length ? children.map((child) => this.#toStored(child, withContent)) : undefined,

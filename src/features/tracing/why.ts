@@ -36,7 +36,8 @@ export function whyCommand(
   translate: Translator,
 ): CommandSpec {
   const { store, messages, traces } = parts
-  const [speak, verdicts] = [translate(strings), new Verdicts(store, translate)]
+  const speak = translate(strings)
+  const verdicts = new Verdicts(store, translate)
 
   function subjectOf({ chat, message }: Caller): StoredMessage | undefined {
     const quote = messages.quotedBy(chat, message)

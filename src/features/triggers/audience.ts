@@ -54,7 +54,7 @@ export class Audience {
     const { store, chats, accounts } = this.#parts
     const seen = store.get<{ id: number }>(
       'SELECT chats.id FROM members JOIN chats ON chats.id = chat WHERE members.id = ? AND platform = ? ORDER BY guildId IS NOT NULL',
-      ...[userId, platform],
+      [userId, platform],
     )
     const chat = seen && chats.byId(seen.id)
     if (!chat || isDirect(chat)) return chat

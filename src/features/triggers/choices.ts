@@ -22,7 +22,7 @@ export class TriggerChoices {
   get(trigger: string, { platform, userId }: Chooser): boolean | undefined {
     const row = this.#store.get<{ isOn: number }>(
       "SELECT isOn FROM trigger_choices WHERE platform = ? AND who = ? AND trigger IN (?, '*') ORDER BY trigger = '*'",
-      ...[platform, userId, trigger],
+      [platform, userId, trigger],
     )
     return row && Boolean(row.isOn)
   }

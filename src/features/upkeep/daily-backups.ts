@@ -39,7 +39,8 @@ async function copyInWorker(file: string, target: string, signal: AbortSignal): 
 export async function backUpDay(parts: Parts, day: string, signal: AbortSignal): Promise<string | undefined> {
   const { store, dataDir, keep, spareBytes } = parts
   const dir = join(dataDir, 'backups')
-  const [path, partial] = [join(dir, `daily-${day}.db`), join(dir, PARTIAL)]
+  const path = join(dir, `daily-${day}.db`)
+  const partial = join(dir, PARTIAL)
   const remove = (paths: string[]) => Promise.all(paths.map((each) => rm(each, { force: true })))
   const leftovers = ['', '-journal', '-wal', '-shm'].map((suffix) => partial + suffix)
   await mkdir(dir, { recursive: true, mode: 0o700 })
@@ -51,7 +52,8 @@ export async function backUpDay(parts: Parts, day: string, signal: AbortSignal):
   await remove(leftovers)
 
   const size = store.get<{ bytes: number }>(sizeOfDatabaseSql)?.bytes ?? 0
-  const [needed, free] = [size + Math.max(spareBytes, LEAST_FREE_BYTES), await freeBytesIn(dir)]
+  const needed = size + Math.max(spareBytes, LEAST_FREE_BYTES)
+  const free = await freeBytesIn(dir)
   const sizes = await Promise.all(earlier.map(async (each) => (await stat(each)).size))
   const shed = countToShed(sizes, needed - free)
   if (shed === undefined) throw new Error(`${inMegabytes(free)} MB are free, and it needs ${inMegabytes(needed)}`)

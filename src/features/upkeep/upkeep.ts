@@ -45,7 +45,9 @@ export function keepUp(parts: Parts, superusers: Superusers): () => Promise<void
 
   /** Once a day. Where no superuser can be reached, the next round tries again. */
   async function warn(key: keyof typeof strings.en, params: Record<string, string | number>) {
-    const [day, text, last] = [zone.day(clock.now()), speak(key, params), warned.get(key)]
+    const day = zone.day(clock.now())
+    const text = speak(key, params)
+    const last = warned.get(key)
     if (last?.day !== day) logger.warn('%s', text)
     else if (last.wasTold) return
     const warning = { day, wasTold: false }

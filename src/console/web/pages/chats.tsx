@@ -8,7 +8,8 @@ import { t } from '../words.ts'
 
 export function Chats() {
   const { params } = useRoute()
-  const [page, search] = [numberIn(params.page) ?? 0, params.search]
+  const page = numberIn(params.page) ?? 0
+  const search = params.search
   return (
     <>
       <Heading title={t('chats')}>

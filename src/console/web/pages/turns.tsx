@@ -54,7 +54,9 @@ function Row({ id, at, chat, userName, origin, agent, text, ending, isWaiting, w
 
 export function Turns() {
   const { params } = useRoute()
-  const [chat, before, ending] = [useChatFilter(), numberIn(params.before), params.ending as Ending | undefined]
+  const chat = useChatFilter()
+  const before = numberIn(params.before)
+  const ending = params.ending as Ending | undefined
   const reading = useRead('turns', { chat, before, ending }, LIVE_MS)
   return (
     <>

@@ -52,7 +52,8 @@ function ByDay({ days }: Answer<'usage'>) {
 }
 
 function ByChat({ chats }: Answer<'usage'>) {
-  const [mostTokens, mostCost] = [Math.max(...chats.map(tokensOf)), Math.max(...chats.map(({ cost }) => cost))]
+  const mostTokens = Math.max(...chats.map(tokensOf))
+  const mostCost = Math.max(...chats.map(({ cost }) => cost))
   return (
     <Card title={t('byChat')}>
       <table class="bars">
