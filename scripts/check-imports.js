@@ -24,6 +24,7 @@ const LAYERS = [
   'history',
   'store',
   'config',
+  'files',
   'time',
   'text',
   'index.ts',

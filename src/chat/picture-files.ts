@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
-import { moveFile } from '../text/files.ts'
+import { moveFile } from '../files/move.ts'
 
 const UNFINISHED = 'unfinished'
 

@@ -4,7 +4,7 @@ import type { Host } from '../host.ts'
 import { profileSettingNames } from '../models/profiles.ts'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
-import { watchFile } from '../text/files.ts'
+import { watchFile } from '../files/watch.ts'
 import { listSettings } from '../toolbox/folder-settings.ts'
 import type { EnvFile } from './env-file.ts'
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { parse } from 'dotenv'
 import type { Env } from '../config/environment.ts'
-import { readTextFile } from '../text/files.ts'
+import { readTextFile } from '../files/read.ts'
 
 /** Windows copies a path in double quotes, within which dotenv reads the `\r` of `"D:\ref.wav"` as a line break. */
 const keepingPaths = (value: string) =>

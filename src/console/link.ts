@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Settings } from '../config/schema.ts'
-import { readTextFile } from '../text/files.ts'
+import { readTextFile } from '../files/read.ts'
 
 export const CONSOLE_PATH = '/console/'
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { writeFileSync } from 'atomically'
-import { readTextFile } from '../../text/files.ts'
+import { readTextFile } from '../../files/read.ts'
 
 const MOST_LINES = 100
 

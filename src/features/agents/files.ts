@@ -3,8 +3,8 @@ import { basename, join, sep } from 'node:path'
 import { misspellings } from '../../config/settings.ts'
 import type { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
-import { readTextFile } from '../../text/files.ts'
-import { watchDirectory } from '../../text/watch.ts'
+import { readTextFile } from '../../files/read.ts'
+import { watchDirectory } from '../../files/watch.ts'
 import { AGENT_FIELDS, type Agent, checkAgent } from './definition.ts'
 
 const MOST_BYTES = 256 * 1024

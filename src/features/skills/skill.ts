@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'nod
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { oneLine } from '../../text/clip.ts'
 import { messageOf } from '../../text/errors.ts'
-import { readTextFile } from '../../text/files.ts'
+import { readTextFile } from '../../files/read.ts'
 
 const MOST_SKILL_KIB = 256
 const LONGEST_NAME = 64

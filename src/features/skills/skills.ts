@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises'
 import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import { warnOfNew } from '../../text/warnings.ts'
-import { watchDirectory } from '../../text/watch.ts'
+import { watchDirectory } from '../../files/watch.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
 import { type Findings, isBesideThePoint, readSkills } from './skill.ts'
 

@@ -1,8 +1,9 @@
-import type { Stats } from 'node:fs'
-import { dirname, relative, sep } from 'node:path'
+import { type Stats, statSync } from 'node:fs'
+import { dirname, relative, resolve, sep } from 'node:path'
 import { watch } from 'chokidar'
 import type { Logger } from '../sdk/koishi.ts'
-import { messageOf } from './errors.ts'
+import { messageOf } from '../text/errors.ts'
+import { readTextFile } from './read.ts'
 
 const SETTLE_MS = 150
 const EDITOR_FILE = /^[.#]|~$|\.(sw[a-p]|tmp|bak|crdownload|part)$|___jb_\w+___$|^4913$/i
@@ -48,9 +49,40 @@ export async function watchDirectory(
     }
     settling.set(item, setTimeout(settled, SETTLE_MS))
   })
-  await new Promise<void>((resolve) => watcher.once('ready', resolve))
+  await new Promise<void>((ready) => watcher.once('ready', ready))
   return async () => {
     await watcher.close()
     for (const timer of settling.values()) clearTimeout(timer)
   }
+}
+
+/** Calls `onChange` once a file has been written, made or removed. Gives the function that stops it. */
+export function watchFile(path: string, onChange: () => void): () => Promise<void> {
+  const dir = dirname(path)
+  const watcher = watch(dir, {
+    depth: 0,
+    ignoreInitial: true,
+    ignored: (seen) => ![resolve(dir), resolve(path)].includes(resolve(seen)),
+    awaitWriteFinish: { stabilityThreshold: 100, pollInterval: 25 },
+  })
+  // A save while the watcher is still starting raises no event.
+  const changedAt = () => statSync(path, { throwIfNoEntry: false })?.ctimeMs
+  const atStart = changedAt()
+  watcher.on('all', onChange).once('ready', () => changedAt() === atStart || onChange())
+  return () => watcher.close()
+}
+
+/**
+ * Hands `use` a file's text now, and after each save. A fault throws the first time. Later it is logged,
+ * and the last good text stays in force. Gives the function that stops it.
+ */
+export function followTextFile(path: string, logger: Logger, use: (text: string) => void): () => Promise<void> {
+  use(readTextFile(path))
+  return watchFile(path, () => {
+    try {
+      use(readTextFile(path))
+    } catch (error) {
+      logger.error('%s The version before it stays in force.', messageOf(error))
+    }
+  })
 }
