@@ -2,9 +2,9 @@ import { hash } from 'node:crypto'
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { moveFile } from '../files/move.ts'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
-import { moveFile } from '../files/move.ts'
 
 const UNFINISHED = 'unfinished'
 

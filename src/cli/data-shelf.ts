@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { mkdirSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { messageOf, SetupError } from '../text/errors.ts'
 import { moveFile } from '../files/move.ts'
+import { messageOf, SetupError } from '../text/errors.ts'
 import { clearingAfter } from './clearing.ts'
 import { findDataDir, readEnvironment } from './environment.ts'
 

@@ -1,10 +1,10 @@
 import type { Env, Environment } from '../config/environment.ts'
 import { misspellings, SETTING_NAMES } from '../config/settings.ts'
+import { watchFile } from '../files/watch.ts'
 import type { Host } from '../host.ts'
 import { profileSettingNames } from '../models/profiles.ts'
 import type { Logger } from '../sdk/koishi.ts'
 import { messageOf } from '../text/errors.ts'
-import { watchFile } from '../files/watch.ts'
 import { listSettings } from '../toolbox/folder-settings.ts'
 import type { EnvFile } from './env-file.ts'
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { messageOf, SetupError } from '../../text/errors.ts'
 import { moveFile } from '../../files/move.ts'
+import { messageOf, SetupError } from '../../text/errors.ts'
 import { clearingAfter } from '../clearing.ts'
 
 /** Has `write` fill a private file, which only gets its name once it is whole. It never replaces one. */

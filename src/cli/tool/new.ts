@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { SetupError } from '../../text/errors.ts'
 import { moveFile } from '../../files/move.ts'
+import { SetupError } from '../../text/errors.ts'
 import { isSkipped } from '../../toolbox/discover.ts'
 import { Shelf } from './shelf.ts'
 import { template } from './template.ts'

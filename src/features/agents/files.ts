@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, join, sep } from 'node:path'
 import { misspellings } from '../../config/settings.ts'
-import type { Logger } from '../../sdk/koishi.ts'
-import { messageOf } from '../../text/errors.ts'
 import { readTextFile } from '../../files/read.ts'
 import { watchDirectory } from '../../files/watch.ts'
+import type { Logger } from '../../sdk/koishi.ts'
+import { messageOf } from '../../text/errors.ts'
 import { AGENT_FIELDS, type Agent, checkAgent } from './definition.ts'
 
 const MOST_BYTES = 256 * 1024

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import type { Logger } from '../../sdk/koishi.ts'
 import { followTextFile } from '../../files/watch.ts'
+import type { Logger } from '../../sdk/koishi.ts'
 import { wordsPattern } from '../../text/words.ts'
 import type { Guardrails } from './guardrails.ts'
 

@@ -1,9 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import Database from 'better-sqlite3'
+import { moveFile } from '../../files/move.ts'
 import type { Chat, Chats, Place } from '../../history/chats.ts'
 import type { Messages, StoredMessage } from '../../history/messages.ts'
 import type { Store } from '../../store/store.ts'
-import { moveFile } from '../../files/move.ts'
 import { importFact } from '../memory/portable.ts'
 import { type ImportReport, importFolder, withoutHandles } from './folder.ts'
 

@@ -1,6 +1,6 @@
 import type { Environment } from '../../config/environment.ts'
-import { messageOf, SetupError } from '../../text/errors.ts'
 import { readTextFile } from '../../files/read.ts'
+import { messageOf, SetupError } from '../../text/errors.ts'
 import { readServerFile, type ServerFile } from './file.ts'
 import { Server } from './server.ts'
 import { serverFilePath } from './servers.ts'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
+import { followTextFile } from '../../files/watch.ts'
 import type { Logger } from '../../sdk/koishi.ts'
 import { SetupError } from '../../text/errors.ts'
-import { followTextFile } from '../../files/watch.ts'
 
 const MOST_CHARACTERS = 20_000
 

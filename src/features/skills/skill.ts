@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
+import { readTextFile } from '../../files/read.ts'
 import { oneLine } from '../../text/clip.ts'
 import { messageOf } from '../../text/errors.ts'
-import { readTextFile } from '../../files/read.ts'
 
 const MOST_SKILL_KIB = 256
 const LONGEST_NAME = 64

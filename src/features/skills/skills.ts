@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { watchDirectory } from '../../files/watch.ts'
 import { Logger } from '../../sdk/koishi.ts'
 import { messageOf } from '../../text/errors.ts'
 import { warnOfNew } from '../../text/warnings.ts'
-import { watchDirectory } from '../../files/watch.ts'
 import type { Toolbox } from '../../toolbox/toolbox.ts'
 import { type Findings, isBesideThePoint, readSkills } from './skill.ts'
 

@@ -2,10 +2,10 @@ import { once } from 'node:events'
 import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
+import { moveFile } from '../../files/move.ts'
 import { freeBytesIn, inMegabytes, LEAST_FREE_BYTES, sizeOfDatabaseSql } from '../../store/backup.ts'
 import { databaseFileIn } from '../../store/file.ts'
 import type { Store } from '../../store/store.ts'
-import { moveFile } from '../../files/move.ts'
 
 // Any other file there is the operator's, and is never deleted.
 const DAILY = /^daily-\d{4}-\d\d-\d\d\.db$/
