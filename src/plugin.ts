@@ -63,7 +63,8 @@ function wire(base: Base, model: BaseChatModel | undefined): Host {
   const work = wireWork(base, chat, models, search, memory, sense, (folder) => plugins.mount(folder))
   const abilities = wireAbilities(base, work.toolbox)
   const intake = new Intake(koishi, {
-    ...{ ...base, ...chat },
+    ...base,
+    ...chat,
     turns: work.turns,
     prefix: settings.COMMAND_PREFIX,
     onRecorded: memory.hear,
@@ -72,7 +73,13 @@ function wire(base: Base, model: BaseChatModel | undefined): Host {
   const plugins: ReturnType<typeof wirePlugins> = wirePlugins(base, chat, work, memory, sense, intake, abilities.mcp)
 
   const parts = {
-    ...{ ...base, ...chat, ...models, ...work, ...abilities, ...plugins, intake },
+    ...base,
+    ...chat,
+    ...models,
+    ...work,
+    ...abilities,
+    ...plugins,
+    intake,
     preferences: sense.preferences,
     sessions: new Sessions({ store, contexts, forget: memory.forgetContext }),
     traces: new LocalTraces({ store, tracer, logger, redact: base.environment.redact }),
@@ -82,7 +89,11 @@ function wire(base: Base, model: BaseChatModel | undefined): Host {
     [work, abilities, models, memory].flatMap((area) => area.commands),
   )
   const services = [
-    ...[sense.stop, memory.stop, search.stop, work.agents.following, ...abilities.services],
+    sense.stop,
+    memory.stop,
+    search.stop,
+    work.agents.following,
+    ...abilities.services,
     followWordList(dataDir, work.guardrails, logger),
     keepUp(base, chat.superusers),
     exportSpans(tracer, settings),

@@ -38,7 +38,12 @@ function wireGoals(base: Base, { gate }: ChatParts, { allowances }: ModelParts, 
   const records = new GoalRecords(store, chats)
   const limits = { steps: settings.GOAL_MAX_STEPS, tokens: settings.GOAL_MAX_TOKENS }
   const goals = new Goals({
-    ...{ records, turns, activity, allowances, clock, limits },
+    records,
+    turns,
+    activity,
+    allowances,
+    clock,
+    limits,
     tell(goal, words = '') {
       const text = preferences.speakingIn(goal.chat, () => `${describeGoal(speak, goal)}\n${words}`.trim())
       guardrails
@@ -83,7 +88,8 @@ export function wireAgents(base: Base, chat: ChatParts, modelParts: ModelParts, 
 
   const { isConfigured } = modelParts
   return {
-    ...{ agents, briefOf },
+    agents,
+    briefOf,
     subagents: supervisor,
     goals: goals.records,
     commands: [...agentCommands({ agents, models, supervisor, preferences, isConfigured }, translate), goals.command],

@@ -55,11 +55,23 @@ export function wireChat(base: Base) {
   })
   const speakers = new Speakers({ accounts, chats, mutes, clock })
   const inbound = new Inbound({
-    ...{ accounts, chats, people, messages, recorder, speakers, pictures, name },
+    accounts,
+    chats,
+    people,
+    messages,
+    recorder,
+    speakers,
+    pictures,
+    name,
     isCommand: (text) => commandIn(koishi, settings.COMMAND_PREFIX, text) !== undefined,
   })
   const gate = new Gate({
-    ...{ access, activity, messages, people, mutes, clock },
+    access,
+    activity,
+    messages,
+    people,
+    mutes,
+    clock,
     loops: new Loops(messages),
     turnsPerMinute: settings.USER_TURNS_PER_MINUTE,
   })

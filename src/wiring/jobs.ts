@@ -19,11 +19,23 @@ export function wireJobs(base: Base, { access, mutes, outbox, roles }: ChatParts
   const { toolbox, quarantine, contextOf, limits, preferences } = parts
   const records = new JobRecords(store, chats)
   const attempt = createAttempt({
-    ...{ records, toolbox, activity, quarantine, outbox },
-    ...{ roles, clock, tracer, translate, contextOf },
+    records,
+    toolbox,
+    activity,
+    quarantine,
+    outbox,
+    roles,
+    clock,
+    tracer,
+    translate,
+    contextOf,
   })
   const scheduler = new Scheduler({
-    ...{ records, toolbox, activity, clock, logger },
+    records,
+    toolbox,
+    activity,
+    clock,
+    logger,
     allows: (job) => access.allows(job.chat, job.userId) && limits.allows(job, job.folder),
     waitOutMute: (chat, signal) => mutes.waitOut(chat, signal),
     attempt: (job, leavePlace) => preferences.speakingIn(job.chat, () => attempt(job, leavePlace)),

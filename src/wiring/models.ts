@@ -32,7 +32,10 @@ function wireBudgets({ settings, store, chats, clock, zone, logger, translate }:
   const speak = translate(budgetStrings)
   const ledger = new Ledger(store, chats, () => zone.day(clock.now()))
   const budgets = new Budgets({
-    ...{ store, ledger, logger, speak },
+    store,
+    ledger,
+    logger,
+    speak,
     defaults: {
       user: settings.USER_DAILY_TOKENS,
       group: settings.GROUP_DAILY_TOKENS,
@@ -64,7 +67,9 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   const { redact } = environment
   const allowances = new Allowances(budgets)
   const models = new Models({
-    ...{ roster, providers, clock },
+    roster,
+    providers,
+    clock,
     requests: new Requests({ slots: new Slots(settings.MODEL_CONCURRENCY), meter: allowances, clock, redact }),
     descriptions: new Descriptions(store),
     alarm: createAlarm({ tell: (text) => chat.superusers.tell(text), clock, logger }, translate),
@@ -73,7 +78,12 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
 
   const leftOut = new LeftOut(store, clock)
   const prompts = new Prompts({
-    ...{ messages, contexts: base.contexts, leftOut, clock, zone, name },
+    messages,
+    contexts: base.contexts,
+    leftOut,
+    clock,
+    zone,
+    name,
     attachments: new Attachments({ models, pictures: chat.pictures, messages, clock, logger }),
     retreats: new Retreats(models, leftOut, translate),
     botName: settings.BOT_NAME,

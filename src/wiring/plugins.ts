@@ -41,7 +41,14 @@ export function wirePlugins(
   speakChatsLanguage(koishi, intake, preferences)
   rerouteSessionSends(koishi, { intake, chats, outbox, guardrails, logger })
   const buttons = new Buttons({
-    ...{ intake, store, chats, people, clock, name, guardrails, speakingIn },
+    intake,
+    store,
+    chats,
+    people,
+    clock,
+    name,
+    guardrails,
+    speakingIn,
     hasButtons: (platform) => traitsOf(platform).hasButtons,
   })
 

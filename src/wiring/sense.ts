@@ -26,7 +26,10 @@ export function wireSense(base: Base, { models, isNearLimit, modelNameIn }: Mode
     windowMs: settings.FOLLOW_UP_SECONDS * 1000,
   })
   const remarks = new Remarks({
-    ...{ store, clock, quiet, botName: settings.BOT_NAME },
+    store,
+    clock,
+    quiet,
+    botName: settings.BOT_NAME,
     probabilityIn: (chat) => preferences.of(chat).talkativeness ?? settings.REPLY_PROBABILITY,
     canAfford: (chat) => modelNameIn(chat) !== OFFLINE && !isNearLimit(chat),
     async askCheaply({ about: { chat }, span, signal }, question) {

@@ -48,7 +48,9 @@ export function wireWork(
   const taskTimeoutMs = settings.JOB_TIMEOUT_SECONDS * 1000
 
   const toolbox: Toolbox = new Toolbox(join(dataDir, 'tools'), {
-    ...{ environment, clock, mount },
+    environment,
+    clock,
+    mount,
     contextOf: (folder) => new FolderScope(contextParts, folder),
   })
   toolbox.addBuiltIn('chimein:avatar', avatar)
@@ -57,9 +59,23 @@ export function wireWork(
   const guardrails = new Guardrails({ store, outbox, clock, logger, translate, swaps: toolbox.swaps })
 
   const contextParts: WorkParts = {
-    ...{ store, chats, people, messages, accounts, recorder, pictures, outbox, models, guardrails },
+    store,
+    chats,
+    people,
+    messages,
+    accounts,
+    recorder,
+    pictures,
+    outbox,
+    models,
+    guardrails,
     rank: search.rank,
-    ...{ clock, zone, locale, localeOf, dataDir, taskTimeoutMs },
+    clock,
+    zone,
+    locale,
+    localeOf,
+    dataDir,
+    taskTimeoutMs,
     render: (path, params) => renderText(koishi, locale, [path], { prefix: settings.COMMAND_PREFIX, ...params }),
     memoryOf: memory.memoryOf,
     delegate: ({ about }, task) => turns.delegate(about, task, about.requestId),
@@ -84,7 +100,13 @@ export function wireWork(
   const isOffered = ({ name }: Folder, asker: Commission) =>
     !preferences.of(asker.chat).foldersOff?.includes(name) && limits.allows(asker, name)
   const responder: Responder = new Responder({
-    ...{ rights, isOffered, sense, instructions, toolbox, rules, contextOf },
+    rights,
+    isOffered,
+    sense,
+    instructions,
+    toolbox,
+    rules,
+    contextOf,
     guard: guardrails,
     agent: createAgent(),
     merging: new Merging({
@@ -100,7 +122,15 @@ export function wireWork(
   })
   const turnRecords = new TurnRecords(store, chats)
   const turns = new Turns({
-    ...{ gate, activity, quarantine, responder, messages, tracer, clock, logger, speakingIn },
+    gate,
+    activity,
+    quarantine,
+    responder,
+    messages,
+    tracer,
+    clock,
+    logger,
+    speakingIn,
     records: turnRecords,
     replies: new Replies({ messages, outbox, logger, notice }),
     timeoutMs: settings.TURN_TIMEOUT_SECONDS * 1000,
@@ -112,7 +142,16 @@ export function wireWork(
   const { scheduler, jobsOf } = wireJobs(base, chat, { toolbox, quarantine, contextOf, limits, preferences })
 
   return {
-    ...{ toolbox, guardrails, contextParts, contextOf, rules, turns, scheduler, rights, approvals, ...agents },
+    toolbox,
+    guardrails,
+    contextParts,
+    contextOf,
+    rules,
+    turns,
+    scheduler,
+    rights,
+    approvals,
+    ...agents,
     commands: [...rightsCommands, ...agents.commands],
   }
 }
