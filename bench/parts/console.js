@@ -1,23 +1,19 @@
-// Times each request of the console's pages, on the real host over HTTP, at two sizes. Build first.
-//   node bench/console.js [--scales 1,10] [--runs 9]
-// Scale 1 is 1,000 groups, 1,000,000 messages and 10,000 schedules. The rows are written straight into the tables.
+// Times each request of the console's pages, on the real host over HTTP. The rows are written straight into the tables.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
-import { parseArgs } from 'node:util'
 import Database from 'better-sqlite3'
-import { createTestBot } from 'chimein/testing'
-import { medianMs, show, timed } from './support/figures.js'
+import { test } from 'vitest'
+import { startBot } from '../../test/support/bot.ts'
+import { medianMs, show, timed } from '../support/figures.js'
 
-const option = (value) => ({ type: 'string', default: value })
-const { values } = parseArgs({ options: { scales: option('1,10'), runs: option('9') } })
-
+const RUNS = 9
 const DAY_MS = 86_400_000
 const DAYS = 90
 
 /** A tenth of all rows are in chat 1, and the rest are spread evenly. One message in ten started a turn. */
-function seed(dataDir, scale) {
-  const [groups, messages, now] = [1000 * scale, 1_000_000 * scale, Date.now()]
+function seed(dataDir, groups) {
+  const [messages, now] = [1000 * groups, Date.now()]
   const upTo = (count) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`
   const db = new Database(join(dataDir, 'chimein.db'))
   db.pragma('journal_mode = OFF')
@@ -42,14 +38,14 @@ function seed(dataDir, scale) {
       SELECT chat, askedAt, requestId, (SELECT root FROM traces LIMIT 1) FROM turns ORDER BY id DESC LIMIT 2000;
     INSERT OR IGNORE INTO model_usage
       SELECT date(createdAt / 1000, 'unixepoch'), chat, 'u' || id, 'model', 'turn', 1, 2000, 1500, 50, 0.002 FROM turns;
-    ${upTo(5000 * scale)} INSERT INTO audit SELECT i, ${now}, ${chat}, 'approved', 'a_tool {}', 'member 1', 'console' FROM n;
-    ${upTo(10_000 * scale)} INSERT INTO jobs (folder, name, label, chat, userId, userName, depth, isUnasked, timezone, attempts, timeoutMs, dueAt, requestId)
+    ${upTo(5000 * groups)} INSERT INTO audit SELECT i, ${now}, ${chat}, 'approved', 'a_tool {}', 'member 1', 'console' FROM n;
+    ${upTo(10 * groups)} INSERT INTO jobs (folder, name, label, chat, userId, userName, depth, isUnasked, timezone, attempts, timeoutMs, dueAt, requestId)
       SELECT 'scheduled_tasks', 'message', 'Reminder ' || i, ${chat}, 'u1', 'member 1', 0, 0, 'UTC', 3, 60000,
         ${now + DAY_MS} + i * 7919 % 100000 * 1000, 'j' || i FROM n;`)
   db.close()
 }
 
-const requestsAt = (scale) => ({
+const requestsAt = (groups) => ({
   'every page': 'shell',
   overview: 'overview',
   'usage, 30 days': 'usage?days=30',
@@ -58,7 +54,7 @@ const requestsAt = (scale) => ({
   turns: 'turns',
   'turns of the biggest chat': 'turns?chat=1',
   'turns, a filter that none fits': 'turns?ending=cancelled',
-  'one turn': `turn?id=${100_000 * scale}`,
+  'one turn': `turn?id=${100 * groups}`,
   chats: 'chats',
   'chats, searched': 'chats?search=77',
   "a chat's settings": 'chat?chat=1',
@@ -67,17 +63,17 @@ const requestsAt = (scale) => ({
   messages: 'messages?chat=1',
   tools: 'tools?chat=1',
   schedules: 'schedules',
-  'schedules, last page': `schedules?page=${400 * scale - 1}`,
+  'schedules, last page': `schedules?page=${0.4 * groups - 1}`,
   'job runs': 'runs',
   approvals: 'approvals',
   'the audit log': 'decisions',
 })
 
-async function measure(scale) {
-  const bot = await createTestBot({ env: { CONSOLE: 'true', SERVER_PORT: '0', DAILY_BACKUPS: '0' } })
+async function measure(groups) {
+  const bot = await startBot({ env: { CONSOLE: 'true', SERVER_PORT: '0', DAILY_BACKUPS: '0' } })
   await bot.member('ann').use('search_history', { query: 'a turn whose trace the others get' })
   await bot.stop()
-  seed(bot.dataDir, scale)
+  seed(bot.dataDir, groups)
   await bot.start()
   const read = (name) => readFileSync(join(bot.dataDir, name), 'utf8').trim()
   const [url, headers] = [read('console.url'), { authorization: `Bearer ${read('console.token')}` }]
@@ -90,13 +86,12 @@ async function measure(scale) {
   const figures = { 'the first request': await timed(() => get('overview')) }
   const delay = monitorEventLoopDelay({ resolution: 1 })
   delay.enable()
-  for (const [name, path] of Object.entries(requestsAt(scale)))
-    figures[name] = await medianMs(Number(values.runs), () => get(path))
+  for (const [name, path] of Object.entries(requestsAt(groups))) figures[name] = await medianMs(RUNS, () => get(path))
   figures["the bot's longest pause"] = delay.max / 1e6
   await bot.close()
   return figures
 }
 
-const columns = {}
-for (const scale of values.scales.split(',').map(Number)) columns[`× ${scale}`] = await measure(scale)
-show("The console's requests, ms", columns)
+test('console', async () => {
+  show("The console's requests, ms", { '100 groups': await measure(100), '1000 groups': await measure(1000) })
+})
