@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { setFlagsFromString } from 'node:v8'
 import { type App, startApp } from '../app.ts'
 import { prepareAdapters } from '../chat/connect.ts'
 import { type Env, Environment } from '../config/environment.ts'
@@ -10,6 +9,7 @@ import { databaseFileIn } from '../store/file.ts'
 import { messageOf } from '../text/errors.ts'
 import { currentCulprit } from '../toolbox/blame.ts'
 import type { Sequel } from './config/wizard.ts'
+import { tuneEngine } from './engine.ts'
 import { followEdits } from './env-edits.ts'
 import { EnvFile } from './env-file.ts'
 import { findDataDir } from './environment.ts'
@@ -61,9 +61,7 @@ async function serve(run: Run): Promise<Ending> {
   }
 
   run.app = await startApp({ settings, environment, listens: !chat || settings.CONSOLE }, connectors)
-  // Left alone, V8 lets a busy heap grow to four times its content before it collects. Only now,
-  // since Node's own modules load more slowly once a flag has changed.
-  setFlagsFromString('--heap-growing-percent=25')
+  tuneEngine()
   const { app, screen } = run
   const stopFollowing = followEdits({ file, read, environment, host: app.host, names, logger })
   const terminal =
