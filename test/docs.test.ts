@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { envExample, settingsTables } from '../src/config/reference.ts'
-import { PAGES } from './support/manual.ts'
+import { codeOf, PAGES } from './support/manual.ts'
 import { Site } from './support/process.ts'
 
 test('.env.example and the settings reference match the schema (`npm run docs` rewrites them)', async () => {
@@ -41,4 +41,12 @@ test('every link between pages leads somewhere', () => {
     ),
   )
   expect(broken).toEqual([])
+})
+
+test('every file of the repository that a page names exists', () => {
+  const named = [...codeOf('code'), ...codeOf('codespan')].flatMap(
+    ({ text }) => text.match(/\b(bench|scripts|test|src|deploy)\/[\w/.-]+\.\w+/g) ?? [],
+  )
+  expect(named).toContain('bench/recall.js')
+  expect(named.filter((path) => !existsSync(path))).toEqual([])
 })

@@ -13,9 +13,7 @@ export function codeOf(type: 'code' | 'codespan') {
   const found: { page: string; lang?: string; text: string }[] = []
   for (const page of PAGES)
     marked.walkTokens(marked.lexer(readFileSync(page, 'utf8')), (token) => {
-      if (token.type !== type) return
-      const isSettings = token.lang === 'sh' && /^(\w+=\S*\n?)+$/.test(token.text)
-      found.push({ page, lang: isSettings ? 'dotenv' : token.lang, text: token.text })
+      if (token.type === type) found.push({ page, lang: token.lang, text: token.text })
     })
   return found
 }
