@@ -54,8 +54,8 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
   const profiles = ownEndpoint ? [ownEndpoint.profile] : readProfiles(settings, environment.values)
 
   const providers = new Providers(environment, () => new OfflineModel(translate))
-  // It loads while the folders are compiled.
-  if (!own) providers.prepare(profiles.find(({ id }) => id === MAIN) as Profile)
+  // Neither the login nor the first question has to wait for it.
+  if (!own) chat.accounts.once('online', () => providers.prepare(profiles.find(({ id }) => id === MAIN) as Profile))
   const choices = new ModelChoices(store)
   const roster = new Roster({
     profiles,
