@@ -27,6 +27,8 @@ test('folders', async () => {
     const { cpu } = await rig.costOf(async () => (turnMs = await medianMs(TURNS, turn)))
     const reloads = []
     for (let version = 0; version < 9; version++) reloads.push(await reloadMs(rig, version))
+    // Until the compiler's process has gone.
+    await sleep(300)
     columns[`${count} folders`] = {
       'start to first reply, ms': startMs,
       'p50 of a turn, ms': turnMs,

@@ -105,9 +105,9 @@ export class Rig {
     )
   }
 
-  /** A message that addresses nobody. */
+  /** A message that addresses nobody. It is no asker's, or their running turn would take it in and ask the model anew. */
   chat(group) {
-    this.peer.post(`${TALK[++this.#count % TALK.length]} ${this.#count}`, this.#from(group))
+    this.peer.post(`${TALK[++this.#count % TALK.length]} ${this.#count}`, this.#from(group, 200))
   }
 
   /** Gives the bot's CPU time during `work`, and the time that it took. */
@@ -121,7 +121,7 @@ export class Rig {
     return peakMiB(this.child.pid)
   }
 
-  #from(group) {
-    return { ...this.place(group), user: 100 + (this.#count % MEMBERS) }
+  #from(group, firstUser = 100) {
+    return { ...this.place(group), user: firstUser + (this.#count % MEMBERS) }
   }
 }
