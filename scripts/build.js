@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { build } from 'esbuild'
 
 const manifestOf = (dir) => JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'))
@@ -20,6 +21,19 @@ const sharedPackages = {
       const imports = specifiers.map((specifier, index) => `import * as m${index} from '${specifier}'`)
       const table = specifiers.map((specifier, index) => `'${specifier}': m${index}`)
       return { contents: `${imports.join('\n')}\nexport default { ${table.join(', ')} }`, resolveDir: '.' }
+    })
+  },
+}
+
+/** zod's error texts in 50 languages are a tenth of what a start parses. Each is loaded when someone asks for it. */
+const lateLocales = {
+  name: 'late-locales',
+  setup({ onLoad }) {
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, async ({ path }) => {
+      const names = Object.keys(await import(pathToFileURL(path)))
+      const lines = names.map((name) => `export const ${name} = () => load('zod/locales').${name}()`)
+      const loader = "import { createRequire } from 'node:module'\nconst load = createRequire(import.meta.url)"
+      return { contents: [loader, ...lines].join('\n') }
     })
   },
 }
@@ -67,7 +81,7 @@ const { metafile } = await build({
   lineLimit: 160,
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   metafile: true,
-  plugins: [sharedPackages],
+  plugins: [sharedPackages, lateLocales],
 })
 
 const browser = await build({

@@ -178,3 +178,9 @@ describe('health', () => {
     expect(await bot.member('Bob', { isAdmin: true }).use('mod')).toBe('ran')
   })
 })
+
+test("a folder can have zod's errors in another language", async () => {
+  const run = 'return z.string().safeParse(1, { error: z.locales.zhCN().localeError }).error.issues[0].message'
+  const bot = await startBot({ files: { 'check.ts': folder('check', run) } })
+  expect(await bot.member('Alice').use('check')).toContain('无效输入')
+})

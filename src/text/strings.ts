@@ -39,11 +39,7 @@ export function renderText(koishi: Context, locale: Locale, paths: string[], par
     .join('')
 }
 
-export function defineText(
-  koishi: Context,
-  path: string,
-  byLocale: Record<Locale, string | Record<string, string>>,
-): void {
+export function defineText(koishi: Context, path: string, byLocale: Record<Locale, Record<string, string>>): void {
   for (const [ours, theirs] of Object.entries(KOISHI_LOCALES))
     koishi.i18n.define(theirs, path, byLocale[ours as Locale])
 }

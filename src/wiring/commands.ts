@@ -1,5 +1,5 @@
 import { aiCommand } from '../features/commands/ai.ts'
-import { type CommandSpec, createCommands } from '../features/commands/commands.ts'
+import { addCommands, type CommandSpec } from '../features/commands/commands.ts'
 import { helpCommand } from '../features/commands/help.ts'
 import { stopCommand } from '../features/commands/stop.ts'
 import { toolsCommand } from '../features/commands/tools.ts'
@@ -35,6 +35,6 @@ export function wireCommands(parts: Parts, ofAreas: CommandSpec[]): CommandSpec[
     whyCommand(parts, translate),
     ...ofAreas,
   ]
-  commands.forEach(createCommands(koishi, { ...parts, group: parts.isGuest ? GUEST_GROUP : undefined }))
+  addCommands(koishi, commands, { ...parts, group: parts.isGuest ? GUEST_GROUP : undefined })
   return commands
 }

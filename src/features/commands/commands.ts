@@ -36,17 +36,19 @@ const wordsOf = (text: string, { account }: Chat): string[] =>
     .split(/\s+/)
     .filter(Boolean)
 
-export type AddCommand = (spec: CommandSpec) => void
-
 /** Registers commands with Koishi. With a `group` they are its subcommands. Their replies take the same way out as everything else. */
-export function createCommands(
+export function addCommands(
   koishi: Context,
+  commands: CommandSpec[],
   parts: { intake: Intake; people: People; outbox: Outbox; guardrails: Guardrails; group: string | undefined },
-): AddCommand {
-  const { intake, people, outbox, guardrails } = parts
-  return ({ name: ownName, about, run }) => {
-    const name = parts.group ? `${parts.group}.${ownName}` : ownName
-    defineText(koishi, `commands.${name}.description`, about)
+): void {
+  const { intake, people, outbox, guardrails, group } = parts
+  const named = commands.map((command) => ({ ...command, name: group ? `${group}.${command.name}` : command.name }))
+  // All at once, since each definition is an event in Koishi, and slows the start.
+  const descriptions = (locale: Locale) =>
+    Object.fromEntries(named.map(({ name, about }) => [`${name}.description`, about[locale]]))
+  defineText(koishi, 'commands', { en: descriptions('en'), 'zh-CN': descriptions('zh-CN') })
+  for (const { name, run } of named) {
     intake.scope.command(`${name} [words:text]`, PLAIN_WORDS).action(async ({ session }, text = '') => {
       const arrival = session && intake.passageOf(session)
       if (!arrival) return
