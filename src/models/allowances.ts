@@ -33,6 +33,6 @@ export class Allowances implements Meter {
   }
 
   #of({ span }: ModelCaller): Allowance | undefined {
-    return span && this.#byRoot.get(span.lineage.at(-1) ?? span)
+    return span && this.#byRoot.get(span.root)
   }
 }

@@ -72,16 +72,15 @@ export class Roster {
     return able.length > 1 ? able.sort((a, b) => Number(a.isDown) - Number(b.isDown)) : able
   }
 
-  /** The profile with that id or that model, in any letter case. */
-  configured(wish: string): Endpoint | undefined {
-    const isWished = ({ profile }: Endpoint) => profile.name.toLowerCase() === wish.toLowerCase()
-    return (
-      this.choosable(wish.toLowerCase()) ?? this.all().find((one) => this.choosable(one.profile.id) && isWished(one))
-    )
+  /** The profiles with that id or that model, in any letter case, that can hold a conversation. */
+  matching(wish: string): Endpoint[] {
+    const isWished = (name: string) => name.toLowerCase() === wish.toLowerCase()
+    return this.all().filter(({ profile: { id, name } }) => this.choosable(id) && [id, name].some(isWished))
   }
 
   #named(chat: Chat, model: string): Endpoint {
-    return this.configured(model) ?? this.#variant(this.chosenIn(chat).profile, { model })
+    const configured = this.choosable(model.toLowerCase()) ?? this.matching(model)[0]
+    return configured ?? this.#variant(this.chosenIn(chat).profile, { model })
   }
 
   #variant(profile: Profile, { model: name = profile.name, temperature = profile.temperature }: ModelWish): Endpoint {

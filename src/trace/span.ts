@@ -29,6 +29,8 @@ export class Span {
   readonly name: string
   readonly subject: Subject
   readonly parent: Span | undefined
+  /** The outermost span of its trace. */
+  readonly root: Span
   readonly children: Span[] = []
   readonly facts: Facts
   readonly startedAt: number
@@ -42,6 +44,7 @@ export class Span {
     this.name = name
     this.facts = facts
     this.parent = within instanceof Span ? within : undefined
+    this.root = this.parent?.root ?? this
     this.subject = within instanceof Span ? within.subject : within
     this.startedAt = tracer.clock.now()
     if (this.parent && this.parent.children.length < MOST_CHILDREN) this.parent.children.push(this)

@@ -97,7 +97,7 @@ export function wireModels(base: Base, chat: ChatParts, own: BaseChatModel | und
     roster,
     budgets,
     allowances,
-    isConfigured: (model: string) => roster.configured(model) !== undefined,
+    isConfigured: (model: string) => roster.matching(model).length > 0,
     ledger,
     providers,
     commands: [

@@ -9,6 +9,7 @@ import { Refusal } from '../../text/errors.ts'
 import type { Folder } from '../../toolbox/folder.ts'
 import type { Activity } from '../../turn/activity.ts'
 import type { Brief } from '../../turn/brief.ts'
+import { INPUT_CHARACTERS } from '../../turn/gate.ts'
 import { type Outcome, type TurnRecord, type TurnRecords, wasCalledOff } from '../../turn/records.ts'
 import { MOST_DEPTH, type Turns } from '../../turn/turns.ts'
 import { isBackstage, type Work } from '../../turn/work.ts'
@@ -19,13 +20,12 @@ import type { SubagentState, Supervisor } from './supervisor.ts'
 const SPAWN = 'spawn_subagent'
 const MOST_IN_A_TURN = 5
 const MOST_NESTED = 2
-const MOST_TASK_CHARACTERS = 8000
 const MOST_REPORTED_CHARACTERS = 7000
 const STARTED = 'Started in the background. You will get its result in a later turn.'
 
 const schema = z.object({
   name: z.string(),
-  task: z.string().trim().min(1).max(MOST_TASK_CHARACTERS).describe('All that it needs: it sees nothing of this chat.'),
+  task: z.string().trim().min(1).max(INPUT_CHARACTERS).describe('All that it needs: it sees nothing of this chat.'),
   background: z.boolean().optional().describe('Answer now, and get the result later.'),
 })
 

@@ -106,17 +106,14 @@ export function modelCommands(
   async function models(caller: Caller, [wish]: string[]): Promise<string> {
     const { chat, role } = caller
     const { profile } = roster.chosenIn(chat)
-    const isWished = (name: string) => name.toLowerCase() === wish?.toLowerCase()
-    const configured = roster
-      .all()
-      .filter(({ profile: { id, name } }) => roster.choosable(id) && [id, name].some(isWished))
+    const configured = wish ? roster.matching(wish) : []
     const named = configured.find((endpoint) => endpoint.profile.id === profile.id) ?? configured[0]
     if (named) return choose(caller, { profile: named.profile.id, model: null })
     if (role !== 'superuser') return wish ? speak('superusersOnly') : inUse('current', chat)
 
     const offered = await listModels(profile)
     if (!wish) return `${inUse('current', chat)}\n${offered?.length ? listOf(offered) : speak('noList')}`
-    const model = offered?.length ? offered.find(isWished) : wish
+    const model = offered?.length ? offered.find((name) => name.toLowerCase() === wish.toLowerCase()) : wish
     if (model) return choose(caller, { profile: profile.id, model })
     const alike = offered?.filter((name) => name.toLowerCase().includes(wish.toLowerCase()))
     return alike?.length ? listOf(alike) : speak('notOffered')

@@ -56,8 +56,6 @@ export function usageOf(trace: StoredSpan) {
   }
 }
 
-const rootOf = (span: Span): Span => (span.parent ? rootOf(span.parent) : span)
-
 const isKept = (span: Span): boolean => span.parent?.children.includes(span) ?? true
 
 const isSettled = (span: Span): boolean => span.endedAt !== undefined && span.children.every(isSettled)
@@ -77,9 +75,9 @@ export class LocalTraces {
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.tracer.on('start', (span) => isKept(span) && this.#open.add(rootOf(span)))
+    parts.tracer.on('start', (span) => isKept(span) && this.#open.add(span.root))
     parts.tracer.on('end', (span) => {
-      const root = rootOf(span)
+      const { root } = span
       if (!isKept(span) || !isSettled(root)) return
       this.#open.delete(root)
       this.#save(root)
