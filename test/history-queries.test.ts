@@ -1,9 +1,7 @@
-import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { type History, type HistoryCount, h } from 'chimein'
 import type { TestBot } from 'chimein/testing'
 import { describe, expect, test } from 'vitest'
-import { startBot, texts } from './support/bot.ts'
+import { startBot, texts, writeBeside } from './support/bot.ts'
 
 const PROBE = 'export function build(ctx) { globalThis.historyOf = (group) => ctx.chat("test:" + group).history }'
 
@@ -23,14 +21,15 @@ const pairs = (counts: HistoryCount[]) => counts.map(({ key, count }) => `${key}
 
 /** Fills the group far faster than its members could: Alice and Bob take turns, three messages to a second. */
 function fill(bot: TestBot, count: number) {
-  const db = new Database(join(bot.dataDir, 'chimein.db'))
-  db.prepare(
+  return writeBeside(
+    bot,
     `WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < ?)
      INSERT INTO messages (chat, seq, time, kind, userId, userName, text)
      SELECT chats.id, i + 10, ? + i / 3 * 1000, 'member', iif(i % 2, 'Bob', 'Alice'), '', iif(i % 2, 'tea #', 'coffee #') || i
      FROM n, chats WHERE sessionId = 'test:group'`,
-  ).run(count, Date.parse('2026-06-01T23:00Z'))
-  db.close()
+    count,
+    Date.parse('2026-06-01T23:00Z'),
+  )
 }
 
 describe('lists', () => {
@@ -91,7 +90,7 @@ describe('lists', () => {
 
   test('limits have a default and a cap', async () => {
     const { bot, history } = await start()
-    fill(bot, 1500)
+    await fill(bot, 1500)
 
     const lists = [undefined, 0, -1, 2.5, Infinity].map((limit) => history.recent(limit))
     lists.push(
@@ -164,7 +163,7 @@ describe('counts', () => {
 describe('a big chat', () => {
   test('is read in slices that miss and repeat nothing', async () => {
     const { bot, history } = await start()
-    fill(bot, 45_000)
+    await fill(bot, 45_000)
 
     expect(await history.count()).toBe(45_000)
     expect(pairs(await history.countBy('person'))).toEqual(['Alice=22500', 'Bob=22500'])
@@ -182,7 +181,7 @@ describe('a big chat', () => {
 
   test('can be sampled, even where people take turns', async () => {
     const { bot, history } = await start()
-    fill(bot, 20_000)
+    await fill(bot, 20_000)
 
     const words = await history.countBy('word', { sample: 0.1 })
 
@@ -191,7 +190,7 @@ describe('a big chat', () => {
 
   test('lets another chat’s query pass its scans', async () => {
     const { bot, history, elsewhere } = await start()
-    fill(bot, 20_000)
+    await fill(bot, 20_000)
     const finished: string[] = []
 
     const scans = [1, 2, 3].map(() => history.countBy('word').then(() => finished.push('scan')))
@@ -202,7 +201,7 @@ describe('a big chat', () => {
 
   test('has its scans rejected when the bot stops', async () => {
     const { bot, history } = await start()
-    fill(bot, 20_000)
+    await fill(bot, 20_000)
 
     const rejection = expect(history.countBy('word')).rejects.toThrow('closed')
     await bot.stop()

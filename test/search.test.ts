@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import type { TestBot } from 'chimein/testing'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { startBot } from './support/bot.ts'
+import { startBot, writeBeside } from './support/bot.ts'
 import { json, listen } from './support/http.ts'
 
 const NOW = new Date('2027-01-10T12:00Z')
@@ -229,9 +229,7 @@ describe('search by meaning', () => {
 
     bot.setEnv({ EMBEDDING_NAME: '', EMBEDDING_BASE_URL: '' })
     await bot.restart()
-    // The start's writes hold the lock until their tick ends, which a blocking call here would never let it do.
-    await bot.settle()
-    open(bot).exec('DELETE FROM messages')
+    await writeBeside(bot, 'DELETE FROM messages')
     await embedded('%').toBe(0)
   })
 

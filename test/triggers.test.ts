@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import Database from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startBot, texts } from './support/bot.ts'
@@ -102,12 +101,11 @@ test('a task goes to the agent, a bad target costs only itself, and /ai off sile
 test('a message that meets a locked database is sent once that is over', async () => {
   const message = "async message() { await globalThis.whileWriting(); return 'at last' }"
   const { bot, fired } = await started(`cron: '0 12 * * *', check: () => [{ sessionId: 'test:group' }], ${message}`)
-  const other = new Database(join(bot.dataDir, 'chimein.db'))
+  const other = new Database(join(bot.dataDir, 'chimein.db'), { timeout: 0 })
   onTestFinished(() => void other.close())
   vi.stubGlobal('whileWriting', async () => {
     vi.stubGlobal('whileWriting', () => {})
-    await setTimeout(10)
-    other.exec('BEGIN IMMEDIATE')
+    await vi.waitFor(() => other.exec('BEGIN IMMEDIATE'), { timeout: 20_000, interval: 5 })
   })
   bot.clock.jump(2 * HOUR)
   await expect.poll(() => bot.log.join(), { timeout: 10_000 }).toContain('locked the database')

@@ -1,5 +1,7 @@
+import { join } from 'node:path'
+import Database from 'better-sqlite3'
 import { createTestBot, type TestBotOptions } from 'chimein/testing'
-import { onTestFinished } from 'vitest'
+import { onTestFinished, vi } from 'vitest'
 
 /** A test bot that closes with its test. */
 export async function startBot(options?: TestBotOptions) {
@@ -18,6 +20,14 @@ export async function build(ctx) {
   const it = tool(async (input, runtime) => { ${run} }, { name: '${name}', description: 'A test tool.', schema, ${fields} })
   return { name: '${name}', tools: [it], prompt: 'About ${name}.', ${bundle} }
 }`
+}
+
+/** Runs SQL on a second connection. It must wait without blocking, since the bot frees the lock on this very thread. */
+export async function writeBeside({ dataDir }: { dataDir: string }, sql: string, ...params: unknown[]) {
+  const db = new Database(join(dataDir, 'chimein.db'), { timeout: 0 })
+  onTestFinished(() => void db.close())
+  await vi.waitFor(() => db.prepare(sql).run(...params), { timeout: 20_000, interval: 5 })
+  return db
 }
 
 export const texts = (messages: { text: string }[]) => messages.map(({ text }) => text)
